@@ -1,0 +1,1 @@
+"""One unit per type of analysis: its spec, its result, its tables and its figures."""

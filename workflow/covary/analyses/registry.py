@@ -1,0 +1,33 @@
+"""The types of analysis. Each is a package here, with a light `spec.py` and a `unit.py` that loads when needed."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from covary.spec.report import AnalysisSpec
+
+if TYPE_CHECKING:
+    from covary.analyses.unit import Unit
+
+Stage: TypeAlias = Literal["correlate", "fit"]
+
+# The workflow rule that estimates each type. Only what `fit` estimates goes on to `diagnose`.
+STAGES: dict[str, Stage] = {
+    "descriptives": "correlate",
+    "correlation": "correlate",
+    "relationship": "correlate",
+    "regression": "fit",
+    "logistic": "fit",
+    "path": "fit",
+    "mediation": "fit",
+    "sem": "fit",
+}
+
+
+def spec_model(kind: str) -> type[AnalysisSpec]:
+    model: type[AnalysisSpec] = import_module(f"covary.analyses.{kind}.spec").SPEC
+    return model
+
+
+def unit(kind: str) -> "Unit[Any, Any]":
+    found: Unit[Any, Any] = import_module(f"covary.analyses.{kind}.unit").UNIT
+    return found

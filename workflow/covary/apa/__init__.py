@@ -1,0 +1,1 @@
+"""APA style: all rounding and symbols, and the table model. No statistics."""

@@ -1,0 +1,1 @@
+"""What the workflow runs: one file-to-file function per rule, warm workers, status and publishing."""

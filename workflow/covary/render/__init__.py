@@ -1,0 +1,1 @@
+"""HTML, figures, PDF and Word. Nothing here knows an analysis by name."""

@@ -1,0 +1,1 @@
+"""What a figure shows (`model`), and how it is drawn."""

@@ -1,0 +1,1 @@
+"""Typed models of the spec files, read from YAML with line numbers."""

@@ -1,0 +1,126 @@
+"""The keys of a report, of the settings that reports share, and of every analysis."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import BeforeValidator, Field, StringConstraints
+
+from covary.spec.model import Model, Probability, Text, Texts
+
+Format: TypeAlias = Literal["html", "pdf", "docx", "json"]
+StrengthScale: TypeAlias = Literal["cohen", "fifths", "conservative"] | dict[Annotated[float, Field(ge=0, le=1)], Text]
+CautionKind: TypeAlias = Literal[
+    "aggregation",
+    "coded-categories",
+    "collinearity",
+    "extrapolation",
+    "failed-resamples",
+    "few-clusters",
+    "few-events",
+    "heteroscedasticity",
+    "influence",
+    "missing-data",
+    "negative-variance",
+    "non-normality",
+    "nonlinearity",
+    "outlier",
+    "poor-fit",
+    "scale",
+]
+
+
+def _split(value: Any) -> Any:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+class Settings(Model):
+    """What a report may set for itself, and `config.yaml` for all reports."""
+
+    authors: Texts = []
+    """The names on the title page."""
+    affiliation: Texts = []
+    """The lines under the authors' names."""
+    running_head: Annotated[str, StringConstraints(max_length=50)] | None = None
+    """The header of each page, in at most 50 characters. The default is the start of the title."""
+    date: Text | None = None
+    """The date on the title page, printed as written."""
+    alpha: Probability = 0.05
+    """The significance level."""
+    confidence: Probability | None = None
+    """The level of every interval and band. The default is 1 − alpha."""
+    paper: Annotated[Literal["letter", "a4"], BeforeValidator(lambda value: str(value).lower())] = "letter"
+    """The size of the pages."""
+    masked: bool = False
+    """Leave the authors out, for masked review."""
+    seed: Annotated[int, Field(ge=0)] = 1
+    """Starts the random numbers of a bootstrap."""
+    formats: Annotated[list[Format], BeforeValidator(_split)] = ["html", "pdf"]
+    """The documents to make. `results.json` is always written."""
+    sample: Literal["available", "common"] = "available"
+    """With `common`, every analysis uses the rows that are complete on all the report's variables."""
+    strength: StrengthScale = "cohen"
+    """The words for the size of a correlation: a named scale, or a map from lower bound to word."""
+    share_data: bool = False
+    """Put the cleaned data that the report used in its folder, for the R script there to read."""
+
+    @property
+    def confidence_level(self) -> float:
+        return self.confidence or 1 - self.alpha
+
+
+class ReportSpec(Settings):
+    """One report."""
+
+    title: Text
+    """The title. Under `for_each`, {level} stands for the level."""
+    dataset: Text
+    """The name of a file in config/datasets, without its ending."""
+    analyses: Annotated[dict[Text, dict[str, Any]], Field(min_length=1, max_length=100)]
+    """The analyses in order, each under the name that it has in results.json."""
+    for_each: Text | None = None
+    """Build the report once for each level of this variable."""
+    abstract: Text | None = None
+    """The authors' abstract, in Markdown."""
+    introduction: Text | None = None
+    """The authors' introduction, in Markdown."""
+    discussion: Text | None = None
+    """The authors' discussion, in Markdown."""
+
+
+class AnalysisSpec(Model):
+    """The keys that every analysis takes. Each type adds its own in a subclass."""
+
+    type: str
+    """The type of analysis."""
+    heading: Text | None = None
+    """The heading of this analysis in the Results."""
+    like: Text | None = None
+    """Another analysis, from which this one inherits every key that it does not set."""
+    where: Text | None = None
+    """Keep only the rows where this condition is true."""
+    reference: dict[Text, Text] = {}
+    """A map from categorical variable to the level that the others are compared with."""
+    acknowledge: Annotated[list[CautionKind], BeforeValidator(_split)] = []
+    """The kinds of caution that --strict lets pass. The report still states them."""
+    before: Text | None = None
+    """The authors' Markdown, placed before the findings."""
+    after: Text | None = None
+    """The authors' Markdown, placed after the findings."""
+
+    def analysed(self, exists: Callable[[str], bool]) -> list[str]:
+        """The variables that the report describes, outcome first.
+
+        `exists` says whether the data have a variable of that exact name, which wins over syntax such as `a*b`.
+        """
+        raise NotImplementedError
+
+    def auxiliary(self) -> list[str]:
+        """Variables that are needed but not described, such as weights."""
+        return []
+
+    def needs_complete_rows(self) -> bool:
+        return True
+
+    def cases_needed_for(self, exists: Callable[[str], bool]) -> str | None:
+        """The key that a published matrix cannot serve, if there is one."""
+        return None

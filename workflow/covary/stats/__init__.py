@@ -1,0 +1,1 @@
+"""Arrays in, unrounded results out: no files and no words."""
