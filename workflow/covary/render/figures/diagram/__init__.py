@@ -1,0 +1,1 @@
+"""Path diagrams: what they show (`model`), and where each part goes."""
