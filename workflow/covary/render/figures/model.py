@@ -1,7 +1,10 @@
-"""What a figure shows, as plain data. Analyses build these; nothing here imports matplotlib."""
+"""What a figure shows, as plain data. Analyses build these; nothing here imports matplotlib.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+A label is plain text, or `Markup` with italics and subscripts such as `apa.style.symbol` gives.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -90,6 +93,7 @@ class Axis:
     label: str
     limits: tuple[float, float] | None = None  # by default, whatever holds the layers
     categories: Sequence[str] = ()  # tick labels at 0, 1, 2 and so on
+    bounded: bool = False  # the values cannot exceed 1, so the ticks take no leading zero
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,7 @@ class ScatterMatrix(Drawing):
 
     labels: Sequence[str]
     cells: dict[tuple[int, int], Sequence[Points | Line]]
+    categories: Mapping[int, Sequence[str]] = field(default_factory=dict)  # by variable, as for an `Axis`
 
     @property
     def counted(self) -> bool:
