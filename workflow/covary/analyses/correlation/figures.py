@@ -1,0 +1,58 @@
+"""The figure of a matrix: scatterplots for a few variables, and a heat map for more."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from covary.analyses.correlation.result import Matrix
+from covary.analyses.correlation.spec import CorrelationSpec
+from covary.apa.words import capital
+from covary.arrays import Floats
+from covary.data.table import Sample, Variable
+from covary.render.figures.model import Axis, Drawing, HeatMap, Line, Panel, Plot, Points, ScatterMatrix, cloud
+from covary.stats.correlation.pearson import complete, pairs_of
+
+MAX_SCATTERED = 5
+MAX_SHOWN = 50  # variables, beyond which neither the table nor the heat map can be read on a page
+_SMALL_GRID = (28, 28)
+
+
+def axis(variable: Variable, residual: bool = False) -> Axis:
+    label = capital(f"residual {variable.label}" if residual else variable.label)
+    if variable.categorical and not residual:
+        two = (str(variable.reference), *variable.contrasted)
+        return Axis(label, categories=two if len(two) == 2 else variable.levels)
+    return Axis(f"{label} ({variable.unit})" if variable.unit else label)
+
+
+def straight_line(x: Floats, y: Floats, r: float, series: int = 0, label: str | None = None) -> Line:
+    """The least-squares line of y on x, across the range of x."""
+    ends = np.array([x.min(), x.max()])
+    return Line(ends, y.mean() + r * y.std() / x.std() * (ends - x.mean()), series, label)
+
+
+def drawings(spec: CorrelationSpec, sample: Sample, columns: Sequence[Floats], result: Matrix) -> dict[str, Drawing]:
+    """`columns` are the values that were correlated, so the residuals for a partial."""
+    names = spec.variables
+    if not result.summary.estimated or len(names) > MAX_SHOWN:
+        return {}
+    labels = [capital(sample.variables[name].label) for name in names]
+    if len(names) > MAX_SCATTERED:
+        values = [[1 if a == b else result.pairs[a][b].r for b in names] for a in names]
+        return {"heat-map": HeatMap(labels, np.array(values, dtype=float))}
+    continuous = not all(moments.dichotomy for moments in result.moments.values())
+    if not (sample.has_cases and continuous and spec.method != "polychoric"):
+        return {}
+    if spec.control and spec.method != "pearson":
+        return {}  # Residuals of ranks have no units that a reader could use.
+
+    def layers(i: int, j: int, **grid: tuple[int, int]) -> list[Points | Line]:
+        x, y = complete(columns[i], columns[j])
+        pair = result.pairs[names[i]][names[j]]
+        fitted = [straight_line(x, y, pair.r)] if pair.defined and spec.method == "pearson" else []
+        return [cloud(x, y, 0, None, **grid), *fitted]
+
+    if len(names) == 2:
+        x_axis, y_axis = (axis(sample.variables[name], bool(spec.control)) for name in names)
+        return {"scatter": Plot([Panel(x_axis, y_axis, layers(0, 1))])}
+    return {"scatter": ScatterMatrix(labels, {(j, i): layers(i, j, grid=_SMALL_GRID) for i, j in pairs_of(names)})}

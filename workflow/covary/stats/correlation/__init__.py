@@ -1,0 +1,1 @@
+"""Correlations: their estimates and tests, and what may lie behind one."""
