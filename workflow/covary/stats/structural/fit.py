@@ -1,0 +1,108 @@
+"""How well a model reproduces the covariances."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from covary.arrays import Floats
+from covary.stats import distributions
+from covary.stats.structural.solution import NAN, Solution
+
+LARGEST_RESIDUALS = 10
+NOTABLE_RESIDUAL = 0.1
+
+
+@dataclass(frozen=True)
+class Saturated:
+    df: int = 0
+
+
+@dataclass(frozen=True)
+class FitIndices:
+    df: int
+    chi2: float = NAN
+    p: float = NAN
+    cfi: float = NAN
+    tli: float = NAN
+    rmsea: float = NAN
+    rmsea_ci: tuple[float, float] | None = None
+    srmr: float = NAN
+
+    @property
+    def close(self) -> dict[str, bool]:
+        """Which indices reach Hu and Bentler's (1999) values, as they are printed."""
+        return {"CFI": self.cfi >= 0.9495, "RMSEA": self.rmsea < 0.0605, "SRMR": self.srmr < 0.0805}
+
+    @property
+    def poor(self) -> bool:
+        """Beyond even the lenient conventions."""
+        return self.cfi < 0.9 or self.rmsea > 0.1 or self.srmr > 0.1
+
+
+@dataclass(frozen=True)
+class Residual:
+    first: str
+    second: str
+    observed_r: float
+    implied_r: float
+    residual: float
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """Observed minus implied correlations."""
+
+    pairs: int
+    n_notable: int
+    largest: list[Residual]
+
+
+def fit_indices(solution: Solution, confidence: float) -> FitIndices | Saturated:
+    model, n, correlation = solution.model, solution.n, solution.correlation
+    df, chi2 = model.df, n * solution.point.discrepancy
+    if not df:
+        return Saturated()
+    given = [model.index[name] for name in model.graph.exogenous if name not in model.measures]
+    null_chi2 = n * float(np.linalg.slogdet(correlation[np.ix_(given, given)])[1] - np.linalg.slogdet(correlation)[1])
+    null_df = math.comb(len(correlation), 2) - math.comb(len(given), 2)
+    excess = max(chi2 - df, 0)
+    null_ratio = null_chi2 / null_df
+    tail = (1 - confidence) / 2
+    low, high = (math.sqrt(_noncentrality(chi2, df, below) / (n * df)) for below in (1 - tail, tail))
+    misfit = (correlation - _implied(solution))[np.tril_indices(len(correlation))]
+    return FitIndices(
+        df=df,
+        chi2=chi2,
+        p=distributions.chi2_p(chi2, df),
+        cfi=1 - excess / max(null_chi2 - null_df, excess) if excess else 1.0,
+        tli=(null_ratio - chi2 / df) / (null_ratio - 1) if null_ratio != 1 else NAN,
+        rmsea=math.sqrt(excess / (n * df)),
+        rmsea_ci=(low, high),
+        srmr=float(np.sqrt(np.mean(misfit**2))),
+    )
+
+
+def residuals(solution: Solution) -> Residuals:
+    names, observed, implied = solution.model.observed, solution.correlation, _implied(solution)
+    implied = implied / np.sqrt(np.outer(np.diag(implied), np.diag(implied)))
+    first, second = np.triu_indices(len(names), 1)
+    sizes = np.abs(observed - implied)[first, second]
+    ranked = np.argsort(-sizes.round(7), kind="stable")[:LARGEST_RESIDUALS]
+    largest = [
+        Residual(names[i], names[j], float(observed[i, j]), float(implied[i, j]), float(observed[i, j] - implied[i, j]))
+        for i, j, size in zip(first[ranked], second[ranked], sizes[ranked], strict=True)
+        if size > 1e-6
+    ]
+    return Residuals(len(sizes), int(np.sum(sizes > NOTABLE_RESIDUAL)), largest)
+
+
+def _implied(solution: Solution) -> Floats:
+    observed = len(solution.correlation)
+    return solution.point.implied.covariance[:observed, :observed]
+
+
+def _noncentrality(chi2: float, df: int, below: float) -> float:
+    """The noncentrality at which this share of the distribution lies below chi2, or 0 if none has as much."""
+    return float(special.chndtrinc(chi2, df, below)) if 1 - distributions.chi2_p(chi2, df) > below else 0.0

@@ -1,0 +1,154 @@
+"""Normal-theory maximum likelihood for a covariance structure, by damped Fisher scoring.
+
+The search runs on the correlation matrix. The likelihood does not depend on the variables' units, so the solution
+converts back exactly, however much those units differ.
+"""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+
+from covary.arrays import Floats
+from covary.stats.structural.model import Cells, Implied, Model
+from covary.stats.structural.starts import generic_values, starting_values
+
+MAX_STEPS = 600
+CONVERGED = 1e-14  # the fall in the discrepancy that a full step still promises
+STALLED = 1e-9  # the same, when rounding error hides any further fall
+RUNAWAY = 1e4
+SEARCH_EFFORT = 300  # a misspecified model can have several maxima; this many, over its free values, are compared
+SINGULAR = 1e-11  # the smallest eigenvalue of a matrix with a unit diagonal
+
+
+class Fault(Enum):
+    DEPENDENT_DATA = auto()
+    TOO_MANY_PARAMETERS = auto()
+    UNIDENTIFIED = auto()
+    UNIDENTIFIED_IN_DATA = auto()
+    NO_CONVERGENCE = auto()
+
+
+class EstimationError(Exception):
+    """`names` are the variables most involved."""
+
+    def __init__(self, fault: Fault, names: list[str]) -> None:
+        super().__init__(fault, names)
+        self.fault, self.names = fault, names
+
+
+@dataclass(frozen=True)
+class Point:
+    """The discrepancy F = log|Σ| + tr(RΣ⁻¹) − log|R| − p at one set of values."""
+
+    values: Floats
+    implied: Implied
+    precision: Floats  # Σ⁻¹
+    discrepancy: float
+
+    def derivatives(self, cells: Cells, correlation: Floats) -> tuple[Floats, Floats]:
+        """Half the gradient of F and half its expected Hessian, which is the information in one case.
+
+        The derivative of Σ by any one value is uvᵀ + vuᵀ, so both come from the vectors u and v alone.
+        """
+        observed, precision = len(correlation), self.precision
+        reach, covariance = self.implied.reach[:observed], self.implied.covariance[:observed]
+        u = reach[:, cells.rows]
+        v = np.where(cells.directed, covariance[:, cells.columns], reach[:, cells.columns])
+        v = v * np.where(cells.rows == cells.columns, 0.5, 1)
+        gradient = np.sum(u * ((precision - precision @ correlation @ precision) @ v), axis=0)
+        mixed = u.T @ precision @ v
+        return gradient, (u.T @ precision @ u) * (v.T @ precision @ v) + mixed * mixed.T
+
+
+def maximize(model: Model, correlation: Floats) -> Point:
+    if dependent := np.flatnonzero(_null_weights(correlation)).tolist():
+        raise EstimationError(Fault.DEPENDENT_DATA, [model.observed[i] for i in dependent])
+    _require_identified(model, correlation)
+    # With the first loadings free during the search, a weak marker cannot trap it on the wrong side of zero.
+    unmarked = replace(model, marked=False)
+    maxima, failures = [], []
+    for start in starting_values(unmarked, correlation):
+        point, converged = _descend(unmarked, correlation, start)
+        values = model.marked_values(point.implied)
+        if not (converged and np.isfinite(values).all()):
+            failures.append(EstimationError(Fault.NO_CONVERGENCE, _involved(unmarked, np.abs(point.values))))
+            continue
+        point = _at(model, correlation, values)
+        if (vague := _null_weights(point.derivatives(model.free_cells, correlation)[1])).any():
+            failures.append(EstimationError(Fault.UNIDENTIFIED_IN_DATA, _involved(model, vague)))
+            continue
+        maxima.append(point)
+        if len(maxima) * len(model.free) >= SEARCH_EFFORT or point.discrepancy < STALLED:
+            break
+    if not maxima:
+        raise failures[0]
+    lowest = min(point.discrepancy for point in maxima)
+    return next(point for point in maxima if point.discrepancy < lowest + STALLED)
+
+
+def _require_identified(model: Model, correlation: Floats) -> None:
+    vague = _null_weights(_at(model, correlation, generic_values(model)).derivatives(model.free_cells, correlation)[1])
+    if vague.any() or model.df < 0:
+        fault = Fault.TOO_MANY_PARAMETERS if model.df < 0 else Fault.UNIDENTIFIED
+        raise EstimationError(fault, _involved(model, vague))
+
+
+def _at(model: Model, correlation: Floats, values: Floats) -> Point:
+    """F is infinite where the values imply no possible covariance matrix."""
+    implied, observed = model.implied(values), len(correlation)
+    try:
+        root = np.linalg.inv(np.linalg.cholesky(implied.covariance[:observed, :observed]))
+    except np.linalg.LinAlgError:
+        return Point(values, implied, np.eye(observed), np.inf)
+    # As a sum over the eigenvalues of Σ⁻¹R − I, F keeps its digits when it is near zero.
+    excess = np.linalg.eigvalsh(root @ correlation @ root.T) - 1
+    discrepancy = float(np.sum(excess - np.log1p(excess))) if excess[0] > -1 else np.inf
+    return Point(values, implied, root.T @ root, discrepancy)
+
+
+def _descend(model: Model, correlation: Floats, start: Floats) -> tuple[Point, bool]:
+    point, damping, promised = _at(model, correlation, start), 1e-3, np.inf
+    identity = np.eye(len(start))
+    for _ in range(MAX_STEPS):
+        gradient, information = point.derivatives(model.free_cells, correlation)
+        information, scales = _unit_diagonal(information)
+        gradient = gradient / scales
+        promised = gradient @ np.linalg.solve(information + SINGULAR * identity, gradient)
+        if promised < CONVERGED or np.abs(point.values).max() > RUNAWAY:
+            break
+        while damping < 1e8:
+            step = np.linalg.solve(information + damping * identity, -gradient)
+            trial = _at(model, correlation, point.values + step / scales)
+            # A step that gains little of what it promised has overshot, and would only zigzag.
+            if point.discrepancy - trial.discrepancy > 0.25 * -(gradient @ step):
+                point, damping = trial, max(damping / 5, SINGULAR)
+                break
+            damping = max(damping * 4, 1e-8)
+        else:
+            break
+    return point, bool(np.isfinite(point.discrepancy) and promised < STALLED)
+
+
+def _unit_diagonal(matrix: Floats) -> tuple[Floats, Floats]:
+    scales = np.sqrt(np.maximum(np.diag(matrix), 1e-20))
+    return matrix / np.outer(scales, scales), scales
+
+
+def invert(information: Floats) -> Floats:
+    scaled, scales = _unit_diagonal(information)
+    inverse: Floats = np.linalg.inv(scaled) / np.outer(scales, scales)
+    return inverse
+
+
+def _null_weights(matrix: Floats) -> Floats:
+    """How much each row takes part in an exact dependence among the rows; all zero when there is none."""
+    eigenvalues, vectors = np.linalg.eigh(_unit_diagonal(matrix)[0])
+    weights = np.linalg.norm(vectors[:, eigenvalues < SINGULAR], axis=1)
+    return np.where(weights > 1e-4, weights, 0)
+
+
+def _involved(model: Model, weights: Floats) -> list[str]:
+    """The variables of the free links that weigh most."""
+    heavy = [link for link, weight in zip(model.free, weights, strict=True) if weight > 0.1 * weights.max()]
+    return [name for name in (*model.measures, *model.observed) if any(name in link[:2] for link in heavy)]

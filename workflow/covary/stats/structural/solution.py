@@ -1,0 +1,143 @@
+"""A covariance structure fitted by maximum likelihood, read back in the data's units."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from covary.arrays import Floats
+from covary.stats import distributions
+from covary.stats.structural.graph import Link
+from covary.stats.structural.likelihood import invert, maximize
+from covary.stats.structural.model import Model
+from covary.stats.structural.resampling import Draws, square_root
+
+NAN = math.nan
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value that the model fixes has no test."""
+
+    b: float
+    se: float
+    z: float
+    p: float
+    ci: tuple[float, float] | None
+    std: float
+
+
+@dataclass(frozen=True)
+class Release:
+    """What freeing one more link is expected to do: the score test (modification index), and the link's value."""
+
+    first: str
+    second: str
+    directed: bool
+    chi2: float
+    p: float
+    std: float
+
+
+@dataclass(frozen=True)
+class Reliability:
+    omega: float
+    ave: float
+
+
+class Solution:
+    def __init__(self, model: Model, covariance: Floats, n: int) -> None:
+        """`covariance` has the divisor n. Raises `EstimationError`."""
+        sds = np.sqrt(np.diag(covariance))
+        self.model, self.n = model, n
+        self.correlation: Floats = covariance / np.outer(sds, sds)
+        self.point = maximize(model, self.correlation)
+        self._units = model.units(sds)
+        self._sampling = invert(self.point.derivatives(model.free_cells, self.correlation)[1]) / n
+        self._place = {link: i for i, link in enumerate(model.free)}
+        variances = np.diag(self.point.implied.covariance)
+        self._sds = np.sqrt(np.where(variances > 0, variances, NAN))
+
+    def sd(self, name: str) -> float:
+        """As the model implies it."""
+        return float((self._sds * self._units)[self.model.index[name]])
+
+    def estimate(self, link: Link, confidence: float) -> Estimate:
+        first, second = self.model.index[link.first], self.model.index[link.second]
+        value = float((self.point.implied.paths if link.directed else self.point.implied.sources)[second, first])
+        unit = self._unit(link)
+        b, std = value * unit, self._standardized(link, value)
+        if link not in self._place:
+            return Estimate(b, NAN, NAN, NAN, None, std)
+        se = math.sqrt(self._sampling[self._place[link], self._place[link]]) * unit
+        margin = distributions.normal_critical(confidence) * se
+        return Estimate(b, se, b / se, distributions.normal_p(b / se), (b - margin, b + margin), std)
+
+    def _unit(self, link: Link) -> float:
+        first, second = (float(self._units[self.model.index[name]]) for name in (link.first, link.second))
+        return second / first if link.directed else second * first
+
+    def _standardized(self, link: Link, value: float) -> float:
+        """A variance becomes a share of its variable's, and a covariance the correlation of the two errors."""
+        first, second = self.model.index[link.first], self.model.index[link.second]
+        if link.directed:
+            return float(value * self._sds[first] / self._sds[second])
+        if first == second:
+            return float(value / self._sds[first] ** 2)
+        smaller, larger = sorted(self.point.implied.sources[i, i] for i in (first, second))
+        return value / math.sqrt(smaller * larger) if smaller > 0 else NAN
+
+    def r2(self, name: str) -> float:
+        """Undefined when the error variance is negative."""
+        i = self.model.index[name]
+        error = self.point.implied.sources[i, i]
+        return float(1 - error / self._sds[i] ** 2) if error >= 0 else NAN
+
+    @property
+    def negative_variances(self) -> list[str]:
+        return [name for name, i in self.model.index.items() if self.point.implied.sources[i, i] < 0]
+
+    @property
+    def impossibly_correlated(self) -> list[str]:
+        """Variables whose variances are positive, but whose correlations no population could have."""
+        sources = self.point.implied.sources
+        kept = np.flatnonzero(np.diag(sources) > 0)
+        sds = np.sqrt(np.diag(sources)[kept])
+        eigenvalues, vectors = np.linalg.eigh(sources[np.ix_(kept, kept)] / np.outer(sds, sds))
+        weights = np.linalg.norm(vectors[:, eigenvalues < -1e-8], axis=1)
+        return [self.model.names[i] for i in kept[weights > 0.3 * weights.max()]]
+
+    def reliability(self, latent: str) -> Reliability:
+        """Of the sum of the standardized indicators, with those that load negatively reversed."""
+        indicators = self.model.measures[latent]
+        own, items = self.model.index[latent], [self.model.index[name] for name in indicators]
+        loadings = self.point.implied.paths[items, own] * self._sds[own] / self._sds[items]
+        if any(math.isnan(self.r2(name)) for name in indicators):
+            return Reliability(NAN, NAN)
+        weights = np.sign(loadings) / self._sds[items]
+        variance = weights @ self.point.implied.covariance[np.ix_(items, items)] @ weights
+        return Reliability(float(np.abs(loadings).sum() ** 2 / variance), float(np.mean(loadings**2)))
+
+    def releases(self, links: Sequence[Link]) -> list[Release]:
+        """The most telling first. A link that would leave the model unidentified is passed over."""
+        free = len(self.model.free)
+        gradient, information = self.point.derivatives(self.model.cells([*self.model.free, *links]), self.correlation)
+        shared, own = information[:free, free:], np.diag(information)[free:]
+        left = own - self.n * np.sum(shared * (self._sampling @ shared), axis=0)
+        found = []
+        for link, slope, remaining, whole in zip(links, gradient[free:], left, own, strict=True):
+            if remaining > 1e-9 * whole:
+                chi2, std = float(self.n * slope**2 / remaining), self._standardized(link, -slope / remaining)
+                found.append(Release(*link, chi2, distributions.chi2_p(chi2, 1), std))
+        # Rounding keeps equivalent links in causal order on every machine.
+        return sorted(found, key=lambda release: -float(f"{release.chi2:.6g}"))
+
+    def draws(self, count: int, seed: int) -> Draws:
+        """Paths drawn from the normal distribution of their estimates."""
+        free = np.flatnonzero(self.model.free_cells.directed)
+        noise = np.random.default_rng(seed).standard_normal((len(free), count))
+        drawn = self.point.values[free, None] + square_root(self._sampling[np.ix_(free, free)]) @ noise
+        rows = {self.model.free[i]: row for i, row in zip(free, drawn, strict=True)}
+        rows |= {link: np.ones(count) for link in self.model.markers}
+        return Draws({link: row * self._unit(link) for link, row in rows.items()}, failed=0)
