@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,8 +32,8 @@ class Range:
 
 
 def span(axis: Axis, arrays: Iterable[Floats]) -> Range:
+    arrays = [values[np.isfinite(values)] for values in arrays]
     values = np.concatenate([np.empty(0), *arrays])
-    values = values[np.isfinite(values)]
     if axis.categories and not axis.limits:
         return Range(float(values.min(initial=0).clip(max=-0.5)), float(values.max(initial=len(axis.categories) - 0.5)))
     if axis.limits and np.isfinite(axis.limits).all():
@@ -42,7 +43,14 @@ def span(axis: Axis, arrays: Iterable[Floats]) -> Range:
         reach = 1 if 1 <= abs(high) < 1e4 or abs(high) < 1e-300 else abs(high) / 2
         return Range(low - reach, high + reach)
     padding = (high - low) * _PADDING
-    return Range(low - padding, high + padding, high - low > 1 and bool((values == values.round()).all()))
+    whole = any(len(each) > 2 and np.ptp(each) > 0 and (each == each.round()).all() for each in arrays)
+    return Range(low - padding, high + padding, whole and high - low > 1)
+
+
+class Tick(NamedTuple):
+    share: float  # of the axis's length
+    text: Block
+    nudge: float = 0  # moves the text of a tick at the very end back within bounds
 
 
 @dataclass(frozen=True)
@@ -50,14 +58,14 @@ class Ruler:
     """An axis as it is drawn beside a frame."""
 
     upright: bool
-    ticks: Sequence[tuple[float, Block]]  # each at its share of the length
+    ticks: Sequence[Tick]
     label: Block
     turned: bool = False  # the ticks' labels read upwards
 
     @property
     def tick_depth(self) -> float:
         sideways = self.upright or self.turned
-        return TICK + GAP + max((text.width if sideways else text.height for _, text in self.ticks), default=0)
+        return TICK + GAP + max((t.text.width if sideways else t.text.height for t in self.ticks), default=0)
 
     @property
     def depth(self) -> float:
@@ -68,15 +76,15 @@ class Ruler:
         away = max(tick_depth, self.tick_depth) + GAP * 1.5
         marks: list[Mark] = []
         strokes: list[Outline] = []
-        for share, text in self.ticks:
+        for share, text, nudge in self.ticks:
             if self.upright:
                 y = frame.bottom - share * frame.height
                 strokes.append([(frame.left - TICK, y), (frame.left, y)])
-                marks += text.at(frame.left - TICK - GAP, y, across=1)
+                marks += text.at(frame.left - TICK - GAP, y - nudge, across=1)
             else:
                 x, y = frame.left + share * frame.width, frame.bottom + TICK
                 strokes.append([(x, frame.bottom), (x, y)])
-                marks += text.turned(x, y + GAP, across=1) if self.turned else text.at(x, y + GAP / 2, down=0)
+                marks += text.turned(x, y + GAP, across=1) if self.turned else text.at(x + nudge, y + GAP / 2, down=0)
         x, y = frame.centre
         if self.upright:
             marks += self.label.turned(frame.left - away, y, down=1)
@@ -88,33 +96,38 @@ class Ruler:
 def ruler(axis: Axis, shown: Range, length: float, upright: bool, sizes: tuple[float, float], spill: float) -> Ruler:
     """`sizes` are those of the ticks and the label. Text may pass each end of the axis by `spill`."""
     size, label_size = sizes
-    label = wrap(axis.label, label_size, length + spill, max_lines=3 if length > 90 else 4)
+    label = wrap(axis.label, label_size, length + spill + 3, max_lines=3 if length > 90 else 4)
     if axis.categories:
         return _named(axis.categories, shown, length, upright, size, label)
     # Fewer ticks are calmer, and each letter of them is costly in a PDF.
-    wanted = 1.6 + length / (45 if upright else 62)
-    choices = []
-    for values, decimals in _round_numbers(shown):
-        ticks = [(float(shown.share(v)), wrap(_printed(v, decimals, axis, shown), size)) for v in values]
-        reaches = [(share * length, text.height if upright else text.width) for share, text in ticks]
-        if any(b - a < (one + other) / 2 + size * 0.7 for (a, one), (b, other) in pairwise(reaches)):
-            continue
-        ticks = [
-            (share, text)
-            for (share, text), (at, reach) in zip(ticks, reaches, strict=True)
-            if reach / 2 - spill <= at <= length + spill - reach / 2 and text.width <= _WIDEST_TICK
-        ]
-        choices.append((abs(len(ticks) - wanted) + 10 * max(0, 2 - len(ticks)) + (len(ticks) < 3), ticks))
-    return Ruler(upright, min(choices, key=lambda choice: choice[0], default=(0, []))[1], label)
+    wanted = 1.7 + length / (50 if upright else 72)
+    choices: list[tuple[float, list[Tick]]] = [(math.inf, [])]
+    for values, decimals, oddness in _round_numbers(shown):
+        ticks, extents = [], []
+        for value in values:
+            share, text = float(shown.share(value)), wrap(_printed(value, decimals, axis, shown), size)
+            half = (size if upright else text.width) / 2
+            at = min(max(share * length, half - spill), length + spill - half)
+            ticks.append(Tick(share, text, at - share * length))
+            extents.append((at - half, at + half))
+        clear = all(start - end > size * 0.6 for (_, end), (start, _) in pairwise(extents))
+        if clear and all(tick.text.width <= (_WIDEST_TICK if upright else length) for tick in ticks):
+            nudged = sum(abs(tick.nudge) for tick in ticks)
+            too_few = {0: 20, 1: 10, 2: 1}.get(len(ticks), 0)
+            choices.append((abs(len(ticks) - wanted) + too_few + oddness + nudged / 10, ticks))
+    return Ruler(upright, min(choices, key=lambda choice: choice[0])[1], label)
 
 
-def _round_numbers(shown: Range) -> Iterator[tuple[list[float], int]]:
+def _round_numbers(shown: Range) -> Iterator[tuple[list[float], int, float]]:
+    """Possible ticks, with their decimals and a penalty for skipping some of the round numbers."""
     largest = math.floor(math.log10(shown.high - shown.low))
     for power in (largest, largest - 1):
         for step in (5 * 10.0**power, 2 * 10.0**power, 10.0**power):
             multiples = range(math.ceil(shown.low / step), math.floor(shown.high / step) + 1)
             if len(multiples) <= 12 and (step >= 1 or not shown.whole):
-                yield [multiple * step for multiple in multiples], max(0, -power)
+                for stride in (1, 2, 3) if len(multiples) <= 5 else (1,):
+                    kept = [m * step for m in multiples if (m - (0 if 0 in multiples else multiples[0])) % stride == 0]
+                    yield kept, max(0, -power), (stride - 1) * 2
 
 
 def _printed(value: float, decimals: int, axis: Axis, shown: Range) -> str:
@@ -130,10 +143,10 @@ def _named(names: Sequence[str], shown: Range, length: float, upright: bool, siz
     placed = [(float(shown.share(i)), name) for i, name in enumerate(names) if shown.low <= i <= shown.high]
     room = min(slot, 2 * min((min(share, 1 - share) for share, _ in placed), default=0) * length + 16) - 4
     if not upright and all(longest_word(name, size) <= room for name in names):
-        return Ruler(upright, [(share, wrap(name, size, room, 4)) for share, name in placed], label)
+        return Ruler(upright, [Tick(share, wrap(name, size, room, 4)) for share, name in placed], label)
     lines = slot / (size * LEADING)
     ticks = [
-        (share, wrap(name, size, min(max(length * 0.4, 50), 90), min(3, max(1, int(lines - 0.3)))))
+        Tick(share, wrap(name, size, min(max(length * 0.4, 50), 90), min(3, max(1, int(lines - 0.3)))))
         for share, name in placed[:: math.ceil(0.9 / lines)]
     ]
     return Ruler(upright, ticks, label, turned=not upright)

@@ -35,13 +35,10 @@ def lay_out(heat: HeatMap) -> Scene:
     cells = {centre(i, j): float(heat.values[i, j]) for i in range(len(heat.labels)) for j in range(i)}
     gap = min(1, width / 12)
     marks = [*_shaded(cells, width - gap, height - gap)]
-    if numbered := width >= _NUMBER_FITS:
-        for place, r in cells.items():
-            # A value that needs more than two decimals to stay under 1 has them in the table.
-            text = bounded(max(-0.99, min(r, 0.99)) if abs(r) < 1 - 5e-7 else r)
-            marks += wrap(text if abs(r) < 1 or width > 23 else text[:-3], SMALL).at(*place, colour=_ink_on(r))
-    else:
-        marks += _signs(cells, min(width, height))
+    numbers = {place: wrap(bounded(r), SMALL) for place, r in cells.items() if width >= _NUMBER_FITS}
+    numbers = {place: number for place, number in numbers.items() if number.width <= width - gap}
+    marks += (mark for place, number in numbers.items() for mark in number.at(*place, colour=_ink_on(cells[place])))
+    marks += _signs({place: r for place, r in cells.items() if place not in numbers}, min(width, height))
     bottom = 3 + count * height
     for k, name in enumerate(names):
         x, y = centre(k, k)
@@ -50,7 +47,7 @@ def lay_out(heat: HeatMap) -> Scene:
         if k < count - 1 and _is_numbered(k, width, indent):
             marks += wrap(str(k + 1), size).at(x, bottom + 2, down=0)
     right = max(left + (count - 1) * width + 4, _KEY_WIDTH + 30)
-    marks += _key(min((left + right) / 2, right - _KEY_WIDTH / 2 - 14), bottom + 22, signed=not numbered)
+    marks += _key(min((left + right) / 2, right - _KEY_WIDTH / 2 - 14), bottom + 22, signed=len(numbers) < len(cells))
     return Scene(Box(0, 0, right, bottom + _KEY_HEIGHT + 14), marks)
 
 

@@ -115,7 +115,10 @@ def _flagged(label: str) -> str:
 def _fill(text: str, size: float, room: float) -> list[str]:
     lines = [""]
     for word in _WORD.findall(text):
-        for piece in [word] if width(word.rstrip(" "), size) <= room else _LETTER.findall(word):
+        fits = width(word.rstrip(" "), size) <= room
+        if not fits and width(lines[-1], size) > room / 2:
+            lines.append("")
+        for piece in [word] if fits else _LETTER.findall(word):
             if lines[-1] and piece != " " and width((lines[-1] + piece).rstrip(" "), size) > room:
                 lines.append("")
             lines[-1] += piece
@@ -123,13 +126,15 @@ def _fill(text: str, size: float, room: float) -> list[str]:
 
 
 def _shortened(text: str, size: float, room: float) -> str:
-    letters = _LETTER.findall(text)
-    for kept in range(min(len(letters), int(room / size * 5)), 0, -1):
-        end = len(letters) - kept // 2
-        line = f"{''.join(letters[: kept - kept // 2]).rstrip()}…{''.join(letters[end:]).lstrip()}"
-        if width(line, size) <= room:
-            return line
-    return "…"
+    """Labels that begin alike often differ in their last word, or end in their unit."""
+    endings = (re.search(r" \([^(]*$", text), re.search(r" ?[^ _.]*$", text))
+    tail = next((end[0] for end in endings if end and width(end[0], size) <= room * 0.45), "")
+    head = ""
+    for letter in _LETTER.findall(text):
+        if width(f"{head}{letter}…{tail}", size) > room:
+            break
+        head += letter
+    return f"{head.rstrip()}…{tail}"
 
 
 @cache

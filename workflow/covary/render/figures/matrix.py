@@ -24,7 +24,7 @@ def lay_out(matrix: ScatterMatrix) -> Scene:
     left = 30.0
     while True:
         width = min(max((MAX_WIDTH - left) / count - _GAP, _NARROWEST_CELL), _WIDEST_CELL)
-        height = width * _ASPECT
+        height = width * (_ASPECT if count < 5 else 1)
         ups = [ruler(axis, y, height, True, sizes, 2) for axis, y in zip(axes[1:], ranges[1:], strict=True)]
         tick_depth = max((up.tick_depth for up in ups), default=0)
         needed = tick_depth + max((up.depth - up.tick_depth for up in ups), default=0) + 1

@@ -1,6 +1,8 @@
 """Turns any drawing into a file. The same drawing always gives the same bytes."""
 
 from covary.render.figures import heatmap, matrix, plot
+from covary.render.figures.diagram import layout as diagram
+from covary.render.figures.diagram.model import Diagram
 from covary.render.figures.model import Drawing, HeatMap, Plot, ScatterMatrix
 from covary.render.figures.scene import Scene
 from covary.render.figures.vector import to_svg
@@ -25,4 +27,6 @@ def lay_out(drawing: Drawing) -> Scene:
             return matrix.lay_out(drawing)
         case HeatMap():
             return heatmap.lay_out(drawing)
+        case Diagram():
+            return diagram.lay_out(drawing)
     raise TypeError(f"{type(drawing).__name__} has no layout")

@@ -37,9 +37,9 @@ def lay_out(plot: Plot) -> Scene:
     while True:
         ups = y_rulers(height)
         left = max(up.tick_depth for up in ups) + max(up.depth - up.tick_depth for up in ups) + 1
-        between = _SPILL + (9 if one_y else left + 2)
+        between = _SPILL + (12 if one_y else left + 2)
         across = max((width - left - _SPILL - between * (columns - 1)) / columns, _SHORTEST_FRAME)
-        alongs = [ruler(p.x, x, across, False, sizes, _SPILL) for p, x in zip(panels, x_ranges, strict=True)]
+        alongs = [ruler(p.x, x, across, False, sizes, _SPILL - 1) for p, x in zip(panels, x_ranges, strict=True)]
         titles = [wrap(panel.title, sizes[1], across + _SPILL) for panel in panels]
         top, bottom = max(title.height for title in titles) + 5, max(along.depth for along in alongs)
         dot_sizes = DotSizes.fitting((panel.layers for panel in panels), across * height)
@@ -92,4 +92,4 @@ def _ranges(panels: Sequence[Panel], upright: bool, shared: bool) -> list[Range]
 def _bare(up: Ruler) -> Ruler:
     """Only the tick marks, where the panel to the left already says what they mean."""
     nothing = wrap("", SMALL)
-    return Ruler(True, [(share, nothing) for share, _ in up.ticks], nothing)
+    return Ruler(True, [tick._replace(text=nothing) for tick in up.ticks], nothing)
