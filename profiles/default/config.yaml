@@ -1,0 +1,9 @@
+# Rules run on threads of Snakemake's own process, and hand their steps to warm workers.
+force-use-threads: true
+scheduler: greedy
+scheduler-subsample: 8
+max-jobs-per-timespan: 10000/1s
+rerun-incomplete: true
+keep-going: true
+# Covary holds a lock of its own, which a killed build cannot leave behind.
+nolock: true

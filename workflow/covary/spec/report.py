@@ -1,7 +1,7 @@
 """The keys of a report, of the settings that reports share, and of every analysis."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
@@ -90,6 +90,8 @@ class ReportSpec(Settings):
 class AnalysisSpec(Model):
     """The keys that every analysis takes. Each type adds its own in a subclass."""
 
+    relates_variables: ClassVar[bool] = True
+
     type: str
     """The type of analysis."""
     heading: Text | None = None
@@ -117,6 +119,9 @@ class AnalysisSpec(Model):
     def auxiliary(self) -> list[str]:
         """Variables that are needed but not described, such as weights."""
         return []
+
+    def needed(self, exists: Callable[[str], bool]) -> list[str]:
+        return list(dict.fromkeys([*self.analysed(exists), *self.auxiliary()]))
 
     def needs_complete_rows(self) -> bool:
         return True

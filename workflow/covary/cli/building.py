@@ -1,0 +1,117 @@
+"""Runs the workflow in this process, with Snakemake's log out of sight."""
+
+import contextlib
+import gc
+import io
+import json
+import os
+import signal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from covary import shipped
+from covary.cli.progress import Progress
+from covary.pipeline.workers import workers
+
+if TYPE_CHECKING:
+    from covary.pipeline.build import Build
+
+INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class Request:
+    root: Path
+    home: Path
+    reports: Sequence[str]
+    formats: Sequence[str]
+    cores: int
+    flags: Sequence[str] = ()
+    forwarded: Sequence[str] = ()  # the user's own flags for Snakemake, whose log is then shown
+
+
+def warm_up(request: Request) -> None:
+    if not request.forwarded:
+        workers().start(*["numbers", "pages"][: 1 if request.cores == 1 or request.formats == ["json"] else 2])
+
+
+def build_and_tell(request: Request, strict: bool = False) -> bool:
+    from covary.cli.summary import tell_summary
+    from covary.pipeline.status import succeeded
+
+    progress = Progress()
+    build = run_workflow(request, progress)
+    if not progress.indexed and request.forwarded:
+        return True  # Snakemake only looked, as with --dry-run, or found nothing to do
+    tell_summary(build.home, status := build.status(), progress.published, strict)
+    return succeeded(status, strict)
+
+
+def run_workflow(request: Request, progress: Progress) -> "Build":
+    gc.disable()  # imports make many objects and no garbage
+    from covary.pipeline.build import Build
+    from covary.pipeline.entry import offering
+    from covary.pipeline.lock import hold_lock
+    from covary.pipeline.project import Project
+
+    with contextlib.ExitStack() as stack:
+        stack.callback(hold_lock(request.home).release)
+        project = Project(request.root)
+        build = Build(project, request.home, project.select(request.reports), request.formats, progress.step)
+        build.prepare()
+        log = io.StringIO()
+        if not request.forwarded:
+            stack.enter_context(contextlib.redirect_stderr(log))
+            stack.enter_context(_stopping_at_once(progress))
+        stack.callback(progress.clear)
+        with offering(build), contextlib.chdir(request.home):
+            finished = _snakemake(request, build)
+    if build.halt:
+        raise build.halt
+    if not finished:
+        raise click.ClickException("\n".join(["The workflow stopped early.", *log.getvalue().splitlines()[-15:]]))
+    return build
+
+
+def _snakemake(request: Request, build: "Build") -> bool:
+    from snakemake import cli
+
+    from covary.pipeline.entry import as_config
+
+    gc.freeze()
+    gc.enable()
+    forwarded = [
+        str(shipped.PROFILES / "slurm") if flag == "slurm" and before == "--profile" else flag
+        for before, flag in zip(["", *request.forwarded], request.forwarded, strict=False)
+    ]
+    parser, arguments = cli.parse_args(
+        [
+            *("--snakefile", str(shipped.SNAKEFILE), "--workflow-profile", str(shipped.PROFILES / "default")),
+            *("--cores", str(request.cores), *request.flags, *forwarded),
+        ]
+    )
+    arguments.config = [*(arguments.config or []), *(f"{k}={json.dumps(v)}" for k, v in as_config(build).items())]
+    if arguments.executor in (None, "local"):
+        arguments.max_jobs_per_timespan = None  # the limiter adds a second to every run
+    return bool(cli.args_to_api(arguments, parser))
+
+
+@contextlib.contextmanager
+def _stopping_at_once(progress: Progress) -> Iterator[None]:
+    """Snakemake would wait for the running steps. Any moment is safe to stop at, since even a kill is."""
+
+    def stop(number: int, frame: object) -> None:
+        workers().stop()
+        progress.clear()
+        progress.say("Stopped. The last good reports are whole, and the next build goes on from here.")
+        os._exit(INTERRUPTED)
+
+    previous = signal.signal(signal.SIGINT, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,59 @@
+"""How the Snakefile gets its build: from the `covary` command, or else from Snakemake's own --config."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from covary.errors import CovaryError
+from covary.pipeline.build import Build
+from covary.pipeline.lock import hold_lock
+from covary.pipeline.project import Project
+from covary.pipeline.status import succeeded
+
+_offered: list[Build] = []
+_held: list[object] = []
+
+
+@contextmanager
+def offering(build: Build) -> Iterator[None]:
+    """While it lasts, a Snakefile that runs in this process uses this build."""
+    _offered.append(build)
+    try:
+        yield
+    finally:
+        _offered.pop()
+
+
+def as_config(build: Build) -> dict[str, Any]:
+    """What `open_build` needs to make the same build in another process, such as a cluster job."""
+    return {"project": str(build.project.root), "reports": list(build.selected), "formats": list(build.formats)}
+
+
+def open_build(config: Mapping[str, Any], is_main_process: bool) -> Build:
+    if _offered:
+        return _offered[-1]
+    home = Path.cwd()
+    if is_main_process:
+        _held.append(hold_lock(home))
+    project = Project(Path(config.get("project", home)))
+    try:
+        build = Build(project, home, project.select(_listed(config, "reports")), _listed(config, "formats"))
+    except CovaryError as error:
+        sys.exit(str(error))
+    if is_main_process:
+        build.prepare()
+    return build
+
+
+def conclude(build: Build) -> None:
+    """Makes plain Snakemake exit 1 after a failed report, whose error was only an output to it."""
+    if not _offered and not succeeded(status := build.status(), strict=False):
+        sys.exit("\n".join(f"{name} failed: {entry['message']}" for name, entry in status.items() if entry["message"]))
+
+
+def _listed(config: Mapping[str, Any], name: str) -> list[str]:
+    """It may be written as a list or with commas."""
+    value = config.get(name) or []
+    return [str(item).strip() for item in (value if isinstance(value, list) else str(value).split(","))]

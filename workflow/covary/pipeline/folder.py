@@ -1,0 +1,131 @@
+"""A report's folder, replaced as a whole so that it never mixes two builds.
+
+The receipt lists what Covary wrote. Anything else in the folder, and any file that was edited since, is the user's.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from covary.pipeline.checksums import checksum, file_checksum
+
+RECEIPT = ".receipt.json"
+_INCOMING, _OUTGOING = ".incoming", ".outgoing"
+
+
+@dataclass(frozen=True)
+class Receipt:
+    edition: str = ""
+    files: Mapping[str, str] = field(default_factory=dict)  # each with its checksum
+
+
+def receipt_of(folder: Path) -> Receipt:
+    try:
+        stored = json.loads((folder / RECEIPT).read_bytes())
+        inside = {name: sum_ for name, sum_ in stored["files"].items() if _is_inside(name)}
+        return Receipt(stored["edition"], inside)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return Receipt()
+
+
+def is_whole(folder: Path, edition: str) -> bool:
+    receipt = receipt_of(folder)
+    return receipt.edition == edition and all((folder / name).exists() for name in receipt.files)
+
+
+def replace_folder(folder: Path, files: Mapping[str, bytes], edition: str) -> list[str]:
+    """Returns the new names of the user's files that had to make way."""
+    old = receipt_of(folder)
+    contents = dict(files)
+    if old.edition == edition:  # a format that was not rebuilt still shows these results
+        kept = (name for name, sum_ in old.files.items() if name not in files and file_checksum(folder / name) == sum_)
+        contents |= {name: (folder / name).read_bytes() for name in kept}
+    listed = {"edition": edition, "files": {name: checksum(contents[name]) for name in sorted(contents)}}
+    incoming, outgoing = _beside(folder, _INCOMING), _beside(folder, _OUTGOING)
+    try:
+        for name, content in {**contents, RECEIPT: json.dumps(listed, indent=1).encode()}.items():
+            (incoming / name).parent.mkdir(parents=True, exist_ok=True)
+            (incoming / name).write_bytes(content)
+        if folder.exists():
+            folder.rename(outgoing)
+        incoming.rename(folder)
+    finally:
+        moved = _settle(folder)
+    return moved
+
+
+def recover(reports: Path) -> None:
+    """Finishes or undoes each replacement that was cut short."""
+    for ending in (_OUTGOING, _INCOMING):
+        for left in reports.glob(f".*{ending}"):
+            _settle(reports / left.name[1:].removesuffix(ending))
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A reader sees the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{path.name}.unfinished")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def _beside(folder: Path, ending: str) -> Path:
+    return folder.with_name(f".{folder.name}{ending}")
+
+
+def _is_inside(name: str) -> bool:
+    return not Path(name).anchor and ".." not in Path(name).parts
+
+
+def _settle(folder: Path) -> list[str]:
+    outgoing = _beside(folder, _OUTGOING)
+    shutil.rmtree(_beside(folder, _INCOMING), ignore_errors=True)
+    if not outgoing.exists():
+        return []
+    if not folder.exists():
+        outgoing.rename(folder)
+        return []
+    moved = _hand_back(outgoing, folder, receipt_of(outgoing).files)
+    (outgoing / RECEIPT).unlink(missing_ok=True)
+    if outgoing.is_symlink():
+        outgoing.unlink()
+    else:
+        outgoing.rmdir()
+    return moved
+
+
+def _hand_back(old: Path, new: Path, written: Mapping[str, str], under: str = "") -> list[str]:
+    """Empties `old`: what Covary wrote is deleted, and everything else moves to `new`."""
+    moved = []
+    for path in sorted(old.iterdir()):
+        name, target = under + path.name, new / path.name
+        if name == RECEIPT:
+            continue
+        if (
+            path.is_dir()
+            and not path.is_symlink()
+            and (target.is_dir() or any(w.startswith(f"{name}/") for w in written))
+        ):
+            moved += _hand_back(path, target, written, f"{name}/")
+            path.rmdir()
+        elif (
+            not path.is_symlink()
+            and (sum_ := file_checksum(path))
+            and sum_ in (written.get(name), file_checksum(target))
+        ):
+            path.unlink()
+        else:
+            if name in written or os.path.lexists(target):
+                choices = (target.with_stem(f"{target.stem}-edited{n if n > 1 else ''}") for n in count(1))
+                target = next(choice for choice in choices if not os.path.lexists(choice))
+                moved.append(under + target.name)
+            new.mkdir(parents=True, exist_ok=True)
+            path.rename(target)
+    return moved

@@ -1,0 +1,78 @@
+"""One piece of work: which report or dataset it is for, and where its files are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from covary.errors import CovaryError, together
+from covary.pipeline import box
+from covary.pipeline.project import DatasetPlan, ReportPlan
+
+WORK = ".covary"
+WHOLE = "all"  # the one part of a report without `for_each`
+CLEANED = WORK + "/datasets/{dataset}.box"
+LEVELS = WORK + "/reports/{report}/levels.box"
+INDEXED = WORK + "/indexed"
+
+
+def made_by(step: str) -> str:
+    """The pattern of a step's output, for one part of a report."""
+    return WORK + "/reports/{report}/{part}/" + step + ".box"
+
+
+def wildcard(name: str) -> str:
+    """A name as Snakemake can take it: braces would be a wildcard of their own."""
+    return quote(name, safe="")
+
+
+@dataclass(frozen=True)
+class DatasetJob:
+    root: Path  # the project
+    home: Path  # holds .covary and reports; it is the project too, except while verifying
+    plan: DatasetPlan
+    reports: Sequence[ReportPlan]
+
+    def file(self, step: str) -> Path:
+        return self.home / CLEANED.format(dataset=wildcard(self.plan.name))
+
+
+@dataclass(frozen=True)
+class ReportJob:
+    root: Path
+    home: Path
+    plan: ReportPlan
+    part: str
+    formats: Sequence[str]
+    edition: str  # the key of everything that its documents depend on
+    rivals: Sequence[str]
+
+    @property
+    def name(self) -> str:
+        """The name of its folder and documents."""
+        return self.plan.name if self.part == WHOLE else f"{self.plan.name}{unquote(self.part)}"
+
+    @property
+    def level(self) -> str | None:
+        return self.load("levels")[self.part] if self.plan.spec.for_each else None
+
+    def file(self, step: str) -> Path:
+        pattern = {"clean": CLEANED, "levels": LEVELS}.get(step) or made_by(step)
+        dataset, report = wildcard(self.plan.dataset.name), wildcard(self.plan.name)
+        return self.home / pattern.format(dataset=dataset, report=report, part=self.part)
+
+    def load(self, step: str) -> Any:
+        return box.load(self.file(step))
+
+    def load_all(self, *steps: str) -> list[Any]:
+        """Raises the errors of all these steps together."""
+        values, errors = [], []
+        for step in steps:
+            try:
+                values.append(self.load(step))
+            except CovaryError as error:
+                errors.append(error)
+        if errors:
+            raise together(errors)
+        return values

@@ -1,0 +1,149 @@
+"""A project's specs, read and checked as far as they can be without the data."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from covary.analyses.declared import declared_analyses
+from covary.errors import CovaryError, Location, suggest, together
+from covary.pipeline.checksums import file_checksum, folder_checksums
+from covary.spec.dataset import DatasetSpec
+from covary.spec.report import AnalysisSpec, ReportSpec, Settings
+from covary.spec.source import Source, read_source
+from covary.spec.validation import M, validate
+
+SPEC_ENDINGS = (".yaml", ".yml")
+
+
+@dataclass(frozen=True)
+class DatasetPlan:
+    name: str
+    source: Source
+    spec: DatasetSpec
+    checksums: Mapping[str, str]  # of each data file
+
+
+@dataclass(frozen=True)
+class ReportPlan:
+    name: str
+    source: Source
+    spec: ReportSpec  # with the settings of config.yaml filled in
+    analyses: Mapping[str, AnalysisSpec]
+    dataset: DatasetPlan
+    specs: Mapping[str, str]  # the checksum of each spec file behind it
+    templates: Mapping[str, str]  # and of each of the project's own templates
+
+    def variables(self, exists: Callable[[str], bool]) -> list[str]:
+        needed = [name for spec in self.analyses.values() for name in spec.needed(exists)]
+        return [*needed, self.spec.for_each] if self.spec.for_each else needed
+
+    def conditions(self) -> list[str]:
+        return [spec.where for spec in self.analyses.values() if spec.where]
+
+
+class Project:
+    """Each spec is either a plan or the error that keeps it from being one, so one fault stops nothing else."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.report_files, self.dataset_files = self._spec_files("reports"), self._spec_files("datasets")
+        self.reports: dict[str, ReportPlan] = {}
+        self.broken: dict[str, CovaryError] = {}
+        self._datasets: dict[str, DatasetPlan | CovaryError] = {}
+        for name in self.report_files:
+            try:
+                self.reports[name] = self._report(name)
+            except CovaryError as error:
+                self.broken[name] = error
+
+    def select(self, names: Iterable[str]) -> list[str]:
+        """The reports that were asked for, by name or by file, or else all of them."""
+        selected = [Path(name).stem if name.endswith(SPEC_ENDINGS) else name for name in names]
+        for name in selected:
+            if name not in self.report_files:
+                raise CovaryError(f'There is no report "{name}" in config/reports. {suggest(name, self.report_files)}')
+        return list(dict.fromkeys(selected or self.report_files))
+
+    def dataset(self, name: str) -> DatasetPlan:
+        if name not in self._datasets:
+            try:
+                source = self._read(self.dataset_files[name])
+                spec = _validated(DatasetSpec, source, source.values)
+                checksums = {file: file_checksum(self.root / file) for file in spec.files()}
+                self._datasets[name] = DatasetPlan(name, source, spec, checksums)
+            except CovaryError as error:
+                self._datasets[name] = error
+        if isinstance(found := self._datasets[name], CovaryError):
+            raise found
+        return found
+
+    def using(self, dataset: str) -> list[ReportPlan]:
+        return [plan for plan in self.reports.values() if plan.dataset.name == dataset]
+
+    def rivals(self, name: str) -> list[str]:
+        """The other reports whose folders could collide with those of this one's levels."""
+        return [other.lower() for other in self.report_files if other.lower().startswith(f"{name.lower()}-")]
+
+    @cached_property
+    def templates(self) -> dict[str, str]:
+        return folder_checksums(self.root / "templates")
+
+    def _spec_files(self, kind: str) -> dict[str, list[str]]:
+        files: dict[str, list[str]] = {}
+        for path in sorted((self.root / "config" / kind).glob("[!.~]*")):
+            if path.suffix.lower() in SPEC_ENDINGS:
+                files.setdefault(path.stem, []).append(f"config/{kind}/{path.name}")
+        return files
+
+    def _read(self, files: list[str]) -> Source:
+        if len(files) > 1:
+            raise CovaryError(f"{files[1]} has the same name. Keep one of the two.", Location(files[0]))
+        return read_source(self.root, files[0])
+
+    @cached_property
+    def _shared(self) -> Source | None:
+        files = [file for ending in SPEC_ENDINGS if (self.root / (file := f"config/config{ending}")).exists()]
+        if not files:
+            return None
+        source = self._read(files)
+        _validated(Settings, source, source.values)
+        return source
+
+    def _report(self, name: str) -> ReportPlan:
+        source, shared = self._read(self.report_files[name]), self._shared
+        values, errors = (shared.values if shared else {}) | source.values, []
+        # Each part is checked even if another is wrong, so that one run shows everything.
+        try:
+            spec = _validated(ReportSpec, source, values)
+        except CovaryError as error:
+            errors.append(error)
+        written = values.get("analyses")
+        if isinstance(written, dict) and all(isinstance(analysis, dict) for analysis in written.values()):
+            try:
+                analyses = declared_analyses(source, written)
+            except CovaryError as error:
+                errors.append(error)
+        if isinstance(wanted := values.get("dataset"), str):
+            try:
+                dataset = self._dataset_for(source, wanted.strip())
+            except CovaryError as error:
+                errors.append(error)
+        if errors:
+            raise together(errors)
+        specs = {s.file: file_checksum(self.root / s.file) for s in (shared, dataset.source, source) if s}
+        return ReportPlan(name, source, spec, analyses, dataset, specs, self.templates)
+
+    def _dataset_for(self, source: Source, name: str) -> DatasetPlan:
+        if name not in self.dataset_files:
+            message = f'There is no dataset "{name}" in config/datasets. {suggest(name, self.dataset_files)}'
+            raise source.error(message, "dataset")
+        return self.dataset(name)
+
+
+def _validated(model: type[M], source: Source, values: dict[str, Any]) -> M:
+    try:
+        return validate(model, values)
+    except CovaryError as error:
+        raise source.place(error) from None

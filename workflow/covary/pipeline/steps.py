@@ -1,0 +1,186 @@
+"""The steps that compute and render, each named as its rule. A step imports what it needs, and only when it runs."""
+
+import traceback
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from covary.errors import CovaryError, Location
+from covary.pipeline import box, checksums
+from covary.pipeline.job import WORK, DatasetJob, ReportJob, wildcard
+from covary.writing.names import OVERVIEW_PREFIX, file_prefixes, slugs
+
+if TYPE_CHECKING:
+    from covary.analyses.runner import Outcome, Overview
+    from covary.analyses.study import Study
+    from covary.data.dataset import Dataset
+    from covary.render.document import Page
+    from covary.render.figures.model import Drawing
+    from covary.writing.material import Material
+
+
+def clean(job: DatasetJob) -> "Dataset":
+    from covary.data.cleaning import clean
+
+    def wanted(exists: Callable[[str], bool]) -> list[str]:
+        return list(dict.fromkeys(name for report in job.reports for name in report.variables(exists)))
+
+    conditions = list(dict.fromkeys(where for report in job.reports for where in report.conditions()))
+    return clean(job.root, job.plan.source, job.plan.spec, wanted, conditions)
+
+
+def levels(job: ReportJob) -> dict[str, str]:
+    """The parts of a `for_each` report, each with its level."""
+
+    def taken(slug: str) -> bool:
+        folder = f"{job.plan.name.lower()}-{slug}-"
+        return any(folder.startswith(f"{rival}-") for rival in job.rivals)
+
+    study = _study(job, None)
+    study.check()
+    [grouping] = study.grouping.variables.values()
+    return {wildcard(f"-{slug}"): level for level, slug in slugs(grouping.levels, taken).items()}
+
+
+def correlate(job: ReportJob) -> "tuple[Overview, dict[str, Outcome]]":
+    from covary.analyses import runner
+
+    study = _study(job, job.level)
+    outcomes = runner.estimate(study, "correlate", job.plan.dataset.spec.aggregate)
+    return runner.overview(study), outcomes
+
+
+def fit(job: ReportJob) -> "dict[str, Outcome]":
+    from covary.analyses import runner
+
+    return runner.estimate(_study(job, job.level), "fit", job.plan.dataset.spec.aggregate)
+
+
+def diagnose(job: ReportJob) -> "dict[str, Outcome]":
+    from covary.analyses import runner
+
+    estimated = job.load("fit")
+    return runner.diagnose(_study(job, job.level), estimated)
+
+
+def results(job: ReportJob) -> dict[str, bytes]:
+    """The files that every build publishes, by name."""
+    from covary.render.environment import blaming_templates
+    from covary.writing import refit
+    from covary.writing.results import as_json, results
+
+    material, study = _material(job), _study(job, job.level)
+    with blaming_templates(job.root):
+        files = {"results.json": as_json(results(material, name_cases=True)), "refit.R": refit.script(material, study)}
+    if job.plan.spec.share_data and material.overview.has_cases:
+        files["data.csv"] = refit.shared_data(study)
+    return files
+
+
+def draw(job: ReportJob) -> dict[str, bytes]:
+    from covary.render.figures.paint import svg
+
+    return {name: svg(drawing) for name, drawing in _drawings(job).items()}
+
+
+def html(job: ReportJob) -> "tuple[Page, dict[str, bytes]]":
+    """The page, and what the PDF carries besides it."""
+    from covary.render.environment import blaming_templates
+    from covary.writing.declaration import declaration
+    from covary.writing.page import page
+    from covary.writing.results import as_json, results
+
+    material = _material(job)
+    with blaming_templates(job.root):
+        shown = results(material, job.plan.dataset.spec.names_cases)
+        attachments = {"results.json": as_json(shown), "analysis.yaml": declaration(job.plan.spec)}
+        return page(material, job.load("draw"), shown), attachments
+
+
+def pdf(job: ReportJob) -> bytes:
+    from covary.render.pdf import pdf
+
+    page, attachments = job.load("html")
+    return pdf(page.html, attachments)
+
+
+def docx(job: ReportJob) -> bytes:
+    from covary.render.figures.paint import png
+    from covary.render.word.document import docx
+
+    page, _ = job.load("html")
+    return docx(page.html, {name: png(drawing) for name, drawing in _drawings(job).items() if name in page.figures})
+
+
+STEPS: dict[str, Callable[[Any], object]] = {
+    step.__name__: step for step in (clean, levels, correlate, fit, diagnose, results, draw, html, pdf, docx)
+}
+
+
+def perform(step: str, job: DatasetJob | ReportJob) -> None:
+    """Whatever goes wrong becomes the step's output, so that other reports go on and the index can tell of it."""
+    try:
+        value = STEPS[step](job)
+    except CovaryError as error:
+        value = error
+    except MemoryError:
+        value = CovaryError(f'The step "{step}" ran out of memory. Build with fewer --cores, or on a larger machine.')
+    except Exception as error:
+        value = _unforeseen(step, job, error)
+    box.save(job.file(step), value)
+
+
+def _unforeseen(step: str, job: DatasetJob | ReportJob, error: Exception) -> CovaryError:
+    log = job.file(step).with_suffix(".log")
+    log.parent.mkdir(parents=True, exist_ok=True)
+    log.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
+    return CovaryError(
+        f'The step "{step}" failed in a way that Covary did not foresee ({type(error).__name__}: {error!s:.200}). '
+        f"Delete the {WORK} folder and build again. If it recurs, report it with {log.relative_to(job.home).as_posix()}.",
+        Location(job.plan.source.file),
+    )
+
+
+def _study(job: ReportJob, level: str | None) -> "Study":
+    from covary.analyses.study import Study
+
+    return Study(job.load("clean"), job.plan.source, job.plan.spec, job.plan.analyses, level)
+
+
+def _outcomes(job: ReportJob) -> "tuple[Overview, dict[str, Outcome]]":
+    (overview, correlated), diagnosed = job.load_all("correlate", "diagnose")
+    return overview, correlated | diagnosed
+
+
+def _drawings(job: ReportJob) -> "dict[str, Drawing]":
+    overview, outcomes = _outcomes(job)
+    prefixed = {OVERVIEW_PREFIX: overview.descriptives} | {
+        p: outcomes[n] for n, p in file_prefixes(job.plan.analyses).items()
+    }
+    return {
+        f"{p}-{key}": drawing for p, outcome in prefixed.items() for key, drawing in outcome.findings.drawings.items()
+    }
+
+
+def _material(job: ReportJob) -> "Material":
+    from covary.render.environment import templates
+    from covary.writing.material import Material
+
+    plan, (overview, outcomes) = job.plan, _outcomes(job)
+    provenance = {
+        # A data file may lie anywhere, and its folder is nobody else's business.
+        "data": {_shown_path(file): checksum for file, checksum in plan.dataset.checksums.items()},
+        "specs": dict(plan.specs),
+        "templates": dict(plan.templates),
+        "seed": plan.spec.seed,
+        "versions": checksums.versions(),
+    }
+    environment = templates(job.root, checksums.key(plan.templates))
+    return Material(
+        environment, plan.source, plan.spec, plan.dataset.spec, plan.analyses, job.level, overview, outcomes, provenance
+    )
+
+
+def _shown_path(file: str) -> str:
+    path = PurePath(file)
+    return path.as_posix() if path.parts[:1] == ("data",) and ".." not in path.parts else path.name

@@ -1,0 +1,69 @@
+"""A warm worker: it takes steps from its standard input until that closes, and loads libraries while it waits."""
+
+import contextlib
+import gc
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from importlib import import_module
+
+from covary.pipeline.messages import receive, send
+
+
+def _warm_up(role: str) -> Iterator[Callable[[], object]]:
+    """In the order in which a report needs them, and in small pieces, so that a step never waits long."""
+    modules = {
+        "numbers": (
+            "numpy covary.pipeline.steps covary.data.cleaning covary.analyses.runner covary.analyses.descriptives.unit "
+            "covary.analyses.correlation.unit covary.analyses.regression.unit covary.writing.page"
+        ),
+        "pages": "numpy covary.pipeline.steps covary.render.figures.paint covary.render.pdf",
+    }
+    for module in modules.get(role, "").split():
+        yield lambda: import_module(module)  # noqa: B023
+    if role == "pages":
+        yield lambda: import_module("covary.render.pdf").typesetter()
+
+
+def serve(role: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command decides what Ctrl-C means
+    warnings.simplefilter("ignore")
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def listen() -> None:
+        while (request := receive(sys.stdin.buffer)) is not None:
+            requests.put(request)
+        os._exit(0)  # the command has ended, however it ended
+
+    threading.Thread(target=listen, daemon=True).start()
+    gc.disable()  # imports make many objects and no garbage
+    warming = _warm_up(role)
+    while True:
+        if requests.empty() and (load := next(warming, None)):
+            with contextlib.suppress(Exception):  # the step that needs it will say what is wrong
+                load()
+            gc.freeze()
+            continue
+        step, job = pickle.loads(requests.get())
+        send(replies, _attempt(step, job))
+        gc.collect()
+
+
+def _attempt(step: str, job: object) -> bytes:
+    """Empty, unless even the step's error could not be written."""
+    try:
+        import_module("covary.pipeline.steps").perform(step, job)
+    except OSError as error:
+        return pickle.dumps(error)
+    return b""
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])

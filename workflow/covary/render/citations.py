@@ -1,0 +1,50 @@
+"""Citations in the text, and the list of exactly the works that they name."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from functools import cache
+
+import yaml
+from markupsafe import Markup
+
+from covary.render.environment import Templates
+from covary.render.markdown import inline
+
+
+@dataclass(frozen=True)
+class Work:
+    cited: str
+    year: str
+    entry: str
+
+    @property
+    def alphabetical(self) -> str:
+        return unicodedata.normalize("NFKD", self.entry).encode("ascii", "ignore").decode().casefold()
+
+
+@cache
+def _library(templates: Templates) -> dict[str, Work]:
+    files = [name for name in templates.list_templates() if name.startswith("references/")]
+    listed = (yaml.load(templates.text_of(file), yaml.CBaseLoader) or {} for file in files)
+    return {key: Work(**work) for works in listed for key, work in works.items()}
+
+
+@dataclass
+class Citations:
+    _templates: Templates
+    _cited: set[Work] = field(default_factory=set)
+
+    def parenthetical(self, *keys: str) -> str:
+        return "; ".join(f"{work.cited}, {work.year}" for work in self._note(*keys))
+
+    def narrative(self, key: str) -> str:
+        [work] = self._note(key)
+        return f"{work.cited.replace('&', 'and')} ({work.year})"
+
+    def references(self) -> list[Markup]:
+        return [inline(work.entry) for work in sorted(self._cited, key=lambda work: work.alphabetical)]
+
+    def _note(self, *keys: str) -> list[Work]:
+        works = sorted((_library(self._templates)[key] for key in keys), key=lambda work: work.alphabetical)
+        self._cited.update(works)
+        return works

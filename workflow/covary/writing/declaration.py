@@ -1,0 +1,13 @@
+"""The report's spec as the PDF carries it: whole, and without comments, which were not written for reviewers."""
+
+import yaml
+
+from covary.spec.report import ReportSpec
+
+IDENTIFYING = {"authors", "affiliation"}
+
+
+def declaration(report: ReportSpec) -> bytes:
+    values = report.model_dump(mode="json", exclude_unset=True, exclude=IDENTIFYING if report.masked else None)
+    ordered = {"title": report.title, "dataset": report.dataset} | values
+    return yaml.safe_dump(ordered, sort_keys=False, allow_unicode=True).encode()

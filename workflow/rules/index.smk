@@ -1,0 +1,11 @@
+rule index:
+    """reports/status.json and reports/index.html."""
+    input:
+        lambda wildcards: BUILD.published(checkpoints.levels.get),
+    output:
+        INDEXED,
+    localrule: True
+    params:
+        key=BUILD.key("index"),
+    run:
+        BUILD.run(rule, wildcards)
