@@ -9,7 +9,7 @@ from covary.analyses.correlation.spec import CorrelationSpec
 from covary.apa.words import capital
 from covary.arrays import Floats
 from covary.data.table import Sample, Variable
-from covary.render.figures.model import Axis, Drawing, HeatMap, Line, Panel, Plot, Points, ScatterMatrix, cloud
+from covary.render.figures.model import GRID, Axis, Drawing, HeatMap, Line, Panel, Plot, Points, ScatterMatrix, cloud
 from covary.stats.correlation.pearson import complete, pairs_of
 
 MAX_SCATTERED = 5
@@ -46,13 +46,17 @@ def drawings(spec: CorrelationSpec, sample: Sample, columns: Sequence[Floats], r
     if spec.control and spec.method != "pearson":
         return {}  # Residuals of ranks have no units that a reader could use.
 
-    def layers(i: int, j: int, **grid: tuple[int, int]) -> list[Points | Line]:
+    def layers(i: int, j: int, grid: tuple[int, int] = GRID) -> list[Points | Line]:
         x, y = complete(columns[i], columns[j])
         pair = result.pairs[names[i]][names[j]]
         fitted = [straight_line(x, y, pair.r)] if pair.defined and spec.method == "pearson" else []
-        return [cloud(x, y, 0, None, **grid), *fitted]
+        return [cloud(x, y, grid=grid), *fitted]
 
+    axes = [axis(sample.variables[name], bool(spec.control)) for name in names]
     if len(names) == 2:
-        x_axis, y_axis = (axis(sample.variables[name], bool(spec.control)) for name in names)
-        return {"scatter": Plot([Panel(x_axis, y_axis, layers(0, 1))])}
-    return {"scatter": ScatterMatrix(labels, {(j, i): layers(i, j, grid=_SMALL_GRID) for i, j in pairs_of(names)})}
+        return {"scatter": Plot([Panel(axes[0], axes[1], layers(0, 1))])}
+    cells: dict[tuple[int, int], Sequence[Points | Line]]
+    cells = {(j, i): layers(i, j, _SMALL_GRID) for i, j in pairs_of(names)}
+    return {
+        "scatter": ScatterMatrix(labels, cells, {i: one.categories for i, one in enumerate(axes) if one.categories})
+    }

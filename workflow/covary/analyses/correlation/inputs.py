@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-import numpy as np
-
-from covary.apa.words import series
 from covary.arrays import Floats
 from covary.data.table import Sample
 from covary.errors import CovaryError, Key
 from covary.stats.correlation.partial import residuals
+from covary.stats.correlation.pearson import is_constant
 from covary.stats.correlation.ranks import coded, midranks
+from covary.stats.design.matrix import build_design
+from covary.stats.design.terms import Term
 from covary.stats.least_squares import DependentColumnsError
 
 Kind: TypeAlias = Literal["pearson", "point-biserial", "phi", "spearman", "kendall", "polychoric", "tetrachoric"]
@@ -39,24 +39,34 @@ def scores(sample: Sample, name: str, key: Key, ordinal: bool = False) -> Floats
     )
 
 
+def has_units(sample: Sample, columns: Sequence[Floats]) -> bool:
+    """A published matrix that gives no means or SDs is in standard units."""
+    return sample.has_cases or any(abs(column.mean()) + abs(column.std(ddof=1) - 1) > 1e-9 for column in columns)
+
+
 def control_columns(sample: Sample, names: Sequence[str], ranked: bool = False) -> tuple[Floats, list[str]]:
-    """The controls as cases by columns, with a dummy for each level but the first, and each column's variable."""
-    owners = [name for name in names for _ in range(max(len(sample.variables[name].levels) - 1, 1))]
-    if len(owners) > MAX_CONTROL_COLUMNS:
-        widest = max(names, key=lambda name: len(sample.variables[name].levels))
+    """The controls as cases by columns, and the variable that each column belongs to."""
+    widths = {name: max(len(sample.variables[name].levels) - 1, 1) for name in names}
+    if (total := sum(widths.values())) > MAX_CONTROL_COLUMNS:
+        widest = max(names, key=widths.__getitem__)
         raise CovaryError(
-            f'The controls need {len(owners):,} columns ("{widest}" takes {owners.count(widest):,}), and the most is '
+            f'The controls need {total:,} columns ("{widest}" takes {widths[widest]:,}), and the most is '
             f"{MAX_CONTROL_COLUMNS}. Merge levels, or hold fewer variables constant.",
             key=("control",),
         )
-    columns = np.empty((len(sample), len(owners)), order="F")
-    for j, name in enumerate(owners):
-        values = sample.columns[name]
-        if sample.variables[name].categorical:
-            columns[:, j] = values == j - owners.index(name) + 1
-        else:
-            columns[:, j] = midranks(coded(values)) if ranked else values
-    return columns, owners
+    for name in names:
+        refuse_constant(sample, name, "control", 'Remove it from "control".')
+    values = {
+        name: midranks(coded(column)) if ranked and not sample.variables[name].categorical else column
+        for name, column in sample.only(names).columns.items()
+    }
+    design = build_design(sample, [Term.of(name) for name in names])
+    return design.matrix(values, len(sample)), [column.term.name for column in design.columns]
+
+
+def refuse_constant(sample: Sample, name: str, key: str, remedy: str) -> None:
+    if is_constant(sample.columns[name]):
+        raise CovaryError(f'"{name}" is constant in the {len(sample):,} rows of this analysis. {remedy}', key=(key,))
 
 
 def held_constant(
@@ -68,8 +78,5 @@ def held_constant(
         return residuals(columns, controls), len(owners)
     except DependentColumnsError as error:
         *others, last = (f'"{name}"' for name in dict.fromkeys(owners[j] for j in error.columns))
-        if others:
-            cause = f"is determined by {series(others).unescape()}{', as ranks' if ranked else ''}"
-        else:
-            cause = f"has one value in all {len(sample):,} rows of this analysis"
+        cause = f"is determined by {' and '.join(others) or 'the other controls'}{', as ranks' if ranked else ''}"
         raise CovaryError(f'The control {last} {cause}. Remove it from "control".', key=("control",)) from None

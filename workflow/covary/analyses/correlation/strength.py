@@ -4,8 +4,6 @@ from bisect import bisect_right
 
 from covary.spec.report import StrengthScale
 
-TRIVIAL = 0.1  # below this, r shares under 1% of the variance
-
 _LOWER_BOUNDS = {
     "cohen": (0.1, 0.3, 0.5),
     "fifths": (0.0, 0.2, 0.4, 0.6, 0.8),
@@ -16,6 +14,11 @@ _LOWER_BOUNDS = {
 def printed_size(r: float) -> float:
     """Sizes are judged as the reader sees them, so that a printed .30 never gets the word for .29."""
     return round(abs(r) + 1e-12, 2)
+
+
+def is_trivial(r: float) -> bool:
+    """Whether it shares less than 1% of the variance."""
+    return printed_size(r) < 0.1
 
 
 def band(r: float, scale: StrengthScale) -> int:

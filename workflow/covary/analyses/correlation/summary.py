@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from covary.analyses.correlation.result import Cluster, Pair, Summary
 from covary.analyses.correlation.spec import CorrelationSpec
-from covary.analyses.correlation.strength import TRIVIAL, printed_size
+from covary.analyses.correlation.strength import is_trivial, printed_size
 from covary.stats.correlation.inference import Note
 
 _ALL_TOLD = 6  # pairs
@@ -38,7 +38,7 @@ def summarize(spec: CorrelationSpec, pairs: Sequence[Pair], alpha: float) -> Sum
         exhaustive=exhaustive,
         featured=_runs(imperfect) if exhaustive else _leading(imperfect),
         bands=sorted(Counter(pair.band for pair in significant).items(), reverse=True),
-        trivial=sum(printed_size(pair.r) < TRIVIAL for pair in significant),
+        trivial=sum(is_trivial(pair.r) for pair in significant),
         contrary=[pair for pair in nonsignificant if pair.r * expected < 0 and pair.excludes_zero],
         isolated=[name for name in spec.variables if name in unlinked],
         clusters=list(_clusters(spec.variables, significant))[:_CLUSTERS],

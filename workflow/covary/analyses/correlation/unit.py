@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from covary.analyses.correlation.figures import drawings
-from covary.analyses.correlation.inputs import PEARSON_KINDS, Kind, held_constant, scores
+from covary.analyses.correlation.inputs import PEARSON_KINDS, Kind, has_units, held_constant, scores
 from covary.analyses.correlation.result import Matrix, Moments, Outlier, Pair, Skewed
 from covary.analyses.correlation.spec import CorrelationSpec
 from covary.analyses.correlation.strength import band
@@ -71,7 +71,7 @@ def estimate(spec: CorrelationSpec, context: Context) -> Findings[Matrix]:
         skewed=skewed,
         listed=listed,
         moments=moments,
-        has_units=sample.has_cases or any(abs(m.mean) + abs(m.sd - 1) > 1e-9 for m in moments.values()),
+        has_units=has_units(sample, [sample.columns[name] for name in names]),
         summary=summarize(spec, listed, context.alpha),
     )
     cautions = [Caution("outlier", {"outliers": outliers})] if outliers else []

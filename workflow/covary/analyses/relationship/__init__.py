@@ -1,0 +1,1 @@
+"""One pair of variables, in depth."""

@@ -1,0 +1,46 @@
+"""The tables of one pair: its controls, and its groups."""
+
+from collections.abc import Mapping
+
+from covary.analyses.correlation.tables import interval_cells, interval_columns
+from covary.analyses.relationship.result import Control, Relationship
+from covary.analyses.relationship.spec import RelationshipSpec
+from covary.analyses.unit import Presentation
+from covary.apa.numbers import bounded, decimals_for, fixed, integer
+from covary.apa.style import symbol
+from covary.apa.table import Column, Row, Table, stub
+from covary.apa.words import capital
+from covary.stats.correlation.groups import Group
+from covary.stats.correlation.inference import Correlation
+
+
+def tables(spec: RelationshipSpec, result: Relationship, shown: Presentation) -> dict[str, Table]:
+    made = {}
+    if result.controls and len(result.controls) > 1:
+        made["controls"] = _controls(spec, result.controls, shown)
+    if spec.by and result.groups:
+        made["groups"] = _groups(capital(shown.variables[spec.by].label), result.groups, result, shown)
+    return made
+
+
+def _controls(spec: RelationshipSpec, controls: Mapping[str, Control], shown: Presentation) -> Table:
+    def cells(found: Correlation) -> list[str]:
+        return [bounded(found.r), shown.style.p_value(found.p)]
+
+    spanners = [capital(shown.variables[name].label) for name in (spec.x, spec.y)]
+    columns = [Column(symbol(name), spanner=spanner) for spanner in spanners for name in ("r", "p")]
+    rows = [Row([capital(shown.variables[name].label), *cells(c.x), *cells(c.y)]) for name, c in controls.items()]
+    return Table([stub("Control"), *columns], rows)
+
+
+def _groups(heading: str, groups: Mapping[str, Group], result: Relationship, shown: Presentation) -> Table:
+    decimals = decimals_for(max([abs(result.line.slope), *(abs(g.slope) for g in groups.values() if g.defined)]))
+
+    def row(label: str, found: Correlation, slope: float) -> Row:
+        tested = [bounded(found.r), *interval_cells(found), shown.style.p_value(found.p)]
+        return Row([label, integer(found.n), *tested, fixed(slope, decimals)])
+
+    rows = [row(capital(level), group, group.slope) for level, group in groups.items()]
+    n, r, p, b = (Column(symbol(name)) for name in "nrpb")
+    total = row(f"All {shown.cases}", result, result.line.slope)
+    return Table([stub(heading), n, r, *interval_columns(shown.style), p, b], [*rows, total])
