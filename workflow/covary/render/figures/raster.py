@@ -18,9 +18,8 @@ from PIL import Image
 
 from covary.render.figures.lettering import ITALIC, REGULAR, SUBSCRIPT_DROP, SUBSCRIPT_SIZE, runs
 from covary.render.figures.scene import Dots, Outline, Scene, Shape, Text
-from covary.render.figures.style import PAPER
+from covary.render.figures.style import DPI, PAPER
 
-DPI = 300
 _FALLBACK = File(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
 

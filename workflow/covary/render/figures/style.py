@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 MAX_WIDTH = 450  # between the one-inch margins of A4
 MAX_HEIGHT = 504  # leaves room on the page for a title and a note
+DPI = 300  # of a PNG
 
 FONT_FAMILY = "'Liberation Sans', Arial, Helvetica, sans-serif"
 SMALL, MEDIUM, LARGE = 8, 9, 10

@@ -41,6 +41,7 @@ class Clutter:
         # A path from the first column to the last is the spine of the diagram, and should be level.
         spans = np.array([graph.column[target] - graph.column[source] for source, target in graph.paths])
         self._sloping = np.where(spans == graph.columns - 1, 1.6 / (spans == graph.columns - 1).sum().clip(1), 0.25)
+        self._prominence = np.append(0.75 + self._sloping, np.full(len(lines) - self._paths, 3))
         arrivals = np.bincount(self._targets)
         self._narrowest = np.minimum(_NARROWEST_ANGLE, 1.5 / arrivals[self._targets[self._forks[0]]])
 
@@ -77,7 +78,7 @@ class Clutter:
         one, other, between = lines[:, a].conj(), lines[:, b].conj(), starts[:, b] - starts[:, a]
         turn = (one * other.conj()).imag + 1e-9
         crossed = (abs((other * between).imag / turn + 0.5) < 0.5) & (abs((one * between).imag / turn + 0.5) < 0.5)
-        return _total(crossed * np.where(b < self._paths, 2.0, 4.0))
+        return _total(crossed * (self._prominence[a] + self._prominence[b]))
 
     def _angles(self, lines: Spots) -> Floats:
         a, b = self._forks

@@ -86,7 +86,7 @@ class Labeller:
         if is_arrow:
             # Outwards from the middle of the diagram, and above a line that runs through it.
             away = route.spots.mean().imag - self._centres.imag.mean()
-            normals *= np.where((normals.imag > 0) == (away > 45), 1, -1)
+            normals *= np.where((normals.imag > 0) == (away > 12), 1, -1)
         else:
             normals *= np.where((normals.conj() * (on - route.controls[[0, 3]].mean())).real > 0, 1, -1)
         aside = normals * (size.real * abs(normals.real) + size.imag * abs(normals.imag) + 1.8)

@@ -1,0 +1,1 @@
+"""The report as an editable Word document, derived from its HTML."""

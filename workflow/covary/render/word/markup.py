@@ -1,0 +1,65 @@
+"""WordprocessingML, written as text. Word insists on the schema's order of elements, so each order stands here once."""
+
+from dataclasses import dataclass
+from html import escape
+
+TWIPS = 20  # to the point
+
+
+def tag(name: str, content: str = "", /, **attributes: object) -> str:
+    listed = "".join(f' w:{key}="{escape(str(value))}"' for key, value in attributes.items())
+    return f"<w:{name}{listed}>{content}</w:{name}>" if content else f"<w:{name}{listed}/>"
+
+
+def rule(side: str) -> str:
+    return tag(side, val="single", sz=4, space=0, color="auto")
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """A style, and what a paragraph adds to it."""
+
+    style: str
+    keep_with_next: bool = False
+    new_page: bool = False
+    item: tuple[int, int] | None = None  # a list's number, and the level in it
+    ruled: bool = False
+    tab: tuple[str, int] | None = None
+    left: int = 0
+    right: int = 0
+    hanging: int = 0
+    align: str | None = None
+
+    def xml(self, content: str = "") -> str:
+        indents = {name: value for name in ("left", "right", "hanging") if (value := getattr(self, name))}
+        properties = (
+            tag("pStyle", val=self.style),
+            self.keep_with_next and tag("keepNext"),
+            self.new_page and tag("pageBreakBefore"),
+            self.item and tag("numPr", tag("ilvl", val=self.item[1]) + tag("numId", val=self.item[0])),
+            self.ruled and tag("pBdr", rule("bottom")),
+            self.tab and tag("tabs", tag("tab", val=self.tab[0], pos=self.tab[1])),
+            indents and tag("ind", **indents),
+            self.align and tag("jc", val=self.align),
+        )
+        return tag("p", tag("pPr", "".join(each for each in properties if isinstance(each, str))) + content)
+
+
+@dataclass(frozen=True)
+class Run:
+    style: str | None = None
+    bold: bool = False
+    italic: bool | None = None  # False is upright within an italic style
+    position: str | None = None
+
+    def xml(self, text: str) -> str:
+        properties = (
+            self.style and tag("rStyle", val=self.style),
+            self.bold and tag("b"),
+            self.italic is not None and tag("i", val=int(self.italic)),
+            self.position and tag("vertAlign", val=self.position),
+        )
+        listed = "".join(each for each in properties if isinstance(each, str))
+        start = '<w:t xml:space="preserve">'
+        words = escape(text, quote=False).replace("\n", f"</w:t><w:br/>{start}").replace("\t", f"</w:t><w:tab/>{start}")
+        return tag("r", f"{listed and tag('rPr', listed)}{start}{words}</w:t>")
