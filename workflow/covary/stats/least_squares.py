@@ -45,7 +45,10 @@ class Fit:
 
     @property
     def coefficients(self) -> Floats:
-        return np.concatenate([[self.y_mean - self.x_means @ self.slopes], self.slopes])
+        intercept = self.y_mean - self.x_means @ self.slopes
+        if self.perfect and abs(intercept) < 1e-13 * (np.abs(self.x_means) @ np.abs(self.slopes) + self.ss_total**0.5):
+            intercept = 0.0
+        return np.concatenate([[intercept], self.slopes])
 
     @property
     def df_residual(self) -> int:
@@ -132,6 +135,9 @@ class Decomposition:
         # Elimination does no pivoting on a triangle, so this is back substitution without importing scipy.linalg.
         solved = np.linalg.solve(r[:k, :k], np.column_stack([np.eye(k), r[:k, k]])) / self.lengths[chosen, None]
         unexplained = abs(r[k, k]) if abs(r[k, k]) > self._tolerance([*chosen, -1]) else 0.0
+        if not unexplained:
+            # With no standard error beside it, rounding error would print as if it were a slope.
+            solved[np.abs(solved[:, k]) * self.lengths[chosen] < 1e-13, k] = 0
         length = self.lengths[-1]
         return Fit(
             slopes=solved[:, k] * length,

@@ -1,0 +1,35 @@
+"""The figures of a logistic regression."""
+
+from scipy import special
+
+from covary.analyses.logistic.equation import Equation
+from covary.analyses.logistic.result import Logistic
+from covary.analyses.models.figures import MAX_PANELS, Surface, side_by_side
+from covary.analyses.unit import Context
+from covary.render.figures.model import Axis, Estimates, Guide, Line, Panel, Plot
+from covary.stats.design.averages import Averages
+from covary.stats.distributions import normal_critical
+
+
+def finding_figures(equation: Equation, result: Logistic, context: Context) -> dict[str, Plot | None]:
+    averages, axis = Averages(equation.design, context.sample.columns), Axis("Predicted probability", (0, 1))
+    surface, model = Surface(averages, equation.estimates, context.confidence, axis, special.expit), result.outline
+    strongest = sorted(model.plain, key=lambda term: result.terms[term.name].p)[:MAX_PANELS]
+    figures = {"probabilities": side_by_side([surface.plot(t.variables) for t in model.plain if t in strongest])}
+    for number, term in enumerate(model.higher_order[:MAX_PANELS], 1):
+        figures[f"{term.kind}-{number}"] = surface.plot(term.variables)
+    return {**figures, "performance": _performance_plot(equation, context.confidence)}
+
+
+def _performance_plot(equation: Equation, confidence: float) -> Plot:
+    unit, deciles = (0, 1), equation.ranking.deciles()
+    roc = Panel(
+        Axis("1 − specificity", unit), Axis("Sensitivity", unit), [Guide("diagonal"), Line(*equation.ranking.roc())]
+    )
+    rates = Estimates(
+        deciles.expected / deciles.cases, deciles.observed / deciles.cases, *deciles.limits(normal_critical(confidence))
+    )
+    calibration = Panel(
+        Axis("Predicted probability", unit), Axis("Observed proportion", unit), [Guide("diagonal"), rates]
+    )
+    return Plot([roc, calibration])

@@ -1,0 +1,74 @@
+"""What a logistic regression finds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from covary.analyses.logistic.equation import Coefficient, Summary
+from covary.analyses.models.collinearity import Inflation, Overlap
+from covary.analyses.models.influence import Influence, Sensitivity
+from covary.analyses.models.outcome import Event
+from covary.analyses.models.outline import Highlights, Outline
+from covary.analyses.models.predictions import Point
+from covary.analyses.models.steps import Step
+from covary.analyses.unit import PRIVATE
+from covary.stats.inference.contrasts import ChiSquareTest
+
+
+@dataclass(frozen=True)
+class MarginalEffect:
+    effect: float
+    se: float
+    ci: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Classification:
+    tp: int
+    fp: int
+    tn: int
+    fn: int
+    accuracy: float
+    sensitivity: float
+    specificity: float
+    baseline: float  # the accuracy of always predicting the commoner outcome
+
+
+@dataclass(frozen=True)
+class Prediction(Point):
+    probability: float
+    ci: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Linearity(ChiSquareTest):
+    """The score test of adding the squares of the continuous predictors, together and one by one."""
+
+    predictors: Mapping[str, ChiSquareTest]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Logistic:
+    n: int
+    n_events: int
+    event: Event
+    estimator: str
+    centers: Mapping[str, float]
+    fit: Summary
+    coefficients: Mapping[str, Coefficient]
+    terms: Mapping[str, ChiSquareTest]
+    collinearity: Mapping[str, Inflation]
+    steps: Sequence[Step[Summary, Coefficient, ChiSquareTest]] | None
+    marginal_effects: Mapping[str, MarginalEffect]
+    classification: Classification
+    hosmer_lemeshow: ChiSquareTest | None
+    predictions: Sequence[Prediction]
+    linearity: Linearity | None = None
+    influence: Influence | None = None
+    sensitivity: Sensitivity | None = None
+    outline: Outline = field(metadata=PRIVATE)
+    highlights: Highlights = field(metadata=PRIVATE)
+    overlap: Overlap = field(metadata=PRIVATE)
+
+    @property
+    def event_rate(self) -> float:
+        return self.n_events / self.n

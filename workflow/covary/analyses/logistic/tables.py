@@ -1,0 +1,93 @@
+"""The tables of a logistic regression."""
+
+from collections.abc import Mapping
+
+from covary.analyses.logistic.equation import Coefficient
+from covary.analyses.logistic.result import Logistic
+from covary.analyses.logistic.spec import LogisticSpec
+from covary.analyses.models.tables import (
+    check_tables,
+    coefficient_rows,
+    columns,
+    estimate_cells,
+    interval_columns,
+    prediction_table,
+    step_heading,
+)
+from covary.analyses.unit import Presentation
+from covary.apa.numbers import bounded, degrees, fixed, integer, percent
+from covary.apa.style import Style, equals
+from covary.apa.table import Cell, Column, Row, Table, stub
+from covary.apa.words import capital
+from covary.stats.design.matrix import INTERCEPT
+
+
+def tables(spec: LogisticSpec, result: Logistic, shown: Presentation) -> dict[str, Table]:
+    style = shown.style
+    made = {
+        "coefficients": _coefficients(result, style),
+        "marginal-effects": _marginal_effects(result, style),
+        "terms": _terms(result, style),
+        "classification": _classification(result),
+    }
+    if result.predictions:
+        cells = [[bounded(value) for value in (point.probability, *point.ci)] for point in result.predictions]
+        headings = [Column("Probability"), *interval_columns(style)]
+        made["predictions"] = prediction_table(result.predictions, headings, cells, shown)
+    return made | check_tables(result.coefficients, result.influence, result.sensitivity, result.outline, shown)
+
+
+def _cells(coefficients: Mapping[str, Coefficient], style: Style) -> dict[str, list[Cell]]:
+    """The intercept's odds are no ratio, so they are left out."""
+    return {
+        name: [
+            *estimate_cells(c.b, c.se),
+            fixed(c.z),
+            style.p_value(c.p),
+            *(() if name == INTERCEPT else c.printed_odds()),
+        ]
+        for name, c in coefficients.items()
+    }
+
+
+def _coefficients(result: Logistic, style: Style) -> Table:
+    rows = (
+        [] if result.steps else coefficient_rows(result.outline.model, _cells(result.coefficients, style).__getitem__)
+    )
+    for number, step in enumerate(result.steps or [], 1):
+        rows.append(step_heading(number, step.label, "Nagelkerke " + equals("R²", bounded(step.fit.nagelkerke))))
+        terms = [result.outline.terms[name] for name in step.terms]
+        rows += coefficient_rows(terms, _cells(step.coefficients, style).__getitem__, indent=1)
+    return Table([stub("Predictor"), *columns("b", "SE", "z", "p", "OR"), *interval_columns(style)], rows)
+
+
+def _marginal_effects(result: Logistic, style: Style) -> Table:
+    def cells(name: str) -> list[str]:
+        found = result.marginal_effects[name]
+        return estimate_cells(100 * found.effect, 100 * found.se, [100 * end for end in found.ci])
+
+    variables = [result.outline.terms[name] for name in result.outline.variables]
+    headings = [stub("Predictor"), Column("Percentage points"), *columns("SE"), *interval_columns(style)]
+    return Table(headings, coefficient_rows(variables, cells, intercept=False))
+
+
+def _terms(result: Logistic, style: Style) -> Table:
+    rows = [Row(["Model", fixed(result.fit.chi2), degrees(result.fit.df), style.p_value(result.fit.p)])]
+    for term in result.outline.model:
+        test = result.terms.get(term.name)
+        cells = [fixed(test.chi2), degrees(test.df), style.p_value(test.p)] if test else [""] * 3
+        rows.append(Row([capital(term.label), *cells, fixed(result.collinearity[term.name].vif)], 1))
+    return Table([stub("Source"), *columns("χ²", "df", "p", "VIF")], rows)
+
+
+def _classification(result: Logistic) -> Table:
+    found, event, other = result.classification, capital(result.event.level), capital(result.event.other)
+    rows = [
+        Row([other, integer(found.tn), integer(found.fp), percent(found.specificity, 1)]),
+        Row([event, integer(found.fn), integer(found.tp), percent(found.sensitivity, 1)]),
+        Row(["Total", integer(found.tn + found.fn), integer(found.fp + found.tp), percent(found.accuracy, 1)]),
+    ]
+    return Table(
+        [stub("Observed"), Column(other, spanner="Predicted"), Column(event, spanner="Predicted"), Column("Correct")],
+        rows,
+    )

@@ -1,0 +1,1 @@
+"""What the regression and logistic types share."""

@@ -1,0 +1,59 @@
+"""Which value of a two-valued outcome is the event."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from covary.analyses.models.estimable import quoted
+from covary.arrays import Floats
+from covary.data.table import Sample, level_of
+from covary.errors import CovaryError
+
+_NATURAL_EVENTS = {frozenset(pair): pair[1] for pair in (("0", "1"), ("no", "yes"), ("false", "true"))}
+
+
+@dataclass(frozen=True)
+class Event:
+    level: str
+    other: str
+    natural: bool  # it is the 1, yes or true of its pair, so that the outcome's label can stand for it
+
+
+def is_two_valued(sample: Sample, name: str) -> bool:
+    values = sample.columns[name]
+    return sample.has_cases and not ((values > values.min()) & (values < values.max())).any()
+
+
+def code_event(sample: Sample, name: str, typed: str | None) -> tuple[Floats, Event]:
+    """1 for the event and 0 otherwise."""
+    if not is_two_valued(sample, name):
+        raise CovaryError(
+            f'"{name}" has {len(np.unique(sample.columns[name]))} different values, and an outcome with an event has '
+            'two. Merge them with "recode" or "formula", or keep two with "where".',
+            key=("event" if typed else "outcome",),
+        )
+    grouped = sample.only([name]).as_categorical(name)
+    variable = grouped.variables[name]
+    natural = _NATURAL_EVENTS.get(frozenset(level.casefold() for level in variable.levels))
+    if typed is not None and not sample.variables[name].categorical:
+        typed = next((level for level in variable.levels if _same_number(level, typed)), typed)
+    if not (wanted := typed or natural):
+        raise CovaryError(
+            f'"{name}" has the values {quoted(variable.levels)}. Say which one to predict, '
+            f'as in "event: {variable.levels[1]}".',
+            key=("outcome",),
+        )
+    try:
+        level = level_of(variable, wanted)
+    except CovaryError as error:
+        raise CovaryError(error.message, key=("event",)) from None
+    index = variable.levels.index(level)
+    event = Event(level, variable.levels[1 - index], level.casefold() == natural)
+    return (grouped.columns[name] == index).astype(float), event
+
+
+def _same_number(level: str, typed: str) -> bool:
+    try:
+        return float(level) == float(typed)
+    except ValueError:
+        return False

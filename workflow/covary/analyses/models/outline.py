@@ -1,0 +1,142 @@
+"""What prose and tables need to know of a model's terms: their labels, their kinds, and which deserve a sentence."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from covary.stats.design.matrix import Coding, Column, Design
+from covary.stats.design.terms import Term, uncontained
+
+Kind: TypeAlias = Literal["numeric", "zero_one", "categorical", "power", "product"]
+MAX_TOLD = 4
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A term. It prints as its label."""
+
+    name: str
+    label: str
+    kind: Kind
+    powers: tuple[tuple[str, int], ...]
+    levels: Mapping[str, str]  # for each of its coefficients, the levels that it stands for, if any
+    control: bool
+    contained: bool  # by a higher-order term of the final model
+    step: float  # a round amount of a numeric variable, to state its slope by
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def variables(self) -> list[str]:
+        return [name for name, _ in self.powers]
+
+    @property
+    def coefficients(self) -> list[str]:
+        return list(self.levels)
+
+
+@dataclass(frozen=True)
+class Outline:
+    terms: Mapping[str, Predictor]  # all that the spec lists
+    model: Sequence[Predictor]  # those of the final model
+    labels: Mapping[str, str]  # of each slope
+    codings: Mapping[str, Coding]
+    columns: Mapping[str, Column]  # of each slope
+
+    @property
+    def focal(self) -> list[Predictor]:
+        return [term for term in self.model if not term.control]
+
+    @property
+    def controls(self) -> list[Predictor]:
+        return [term for term in self.model if term.control]
+
+    @property
+    def plain(self) -> list[Predictor]:
+        """The focal terms whose coefficients can be read on their own."""
+        return [term for term in self.focal if not term.contained and term.kind not in ("power", "product")]
+
+    @property
+    def higher_order(self) -> list[Predictor]:
+        return [term for term in self.focal if not term.contained and term.kind in ("power", "product")]
+
+    @property
+    def focal_slopes(self) -> list[str]:
+        return [name for term in self.focal for name in term.coefficients]
+
+    @property
+    def variables(self) -> list[str]:
+        return self.variables_of(self.model)
+
+    @staticmethod
+    def variables_of(terms: Iterable[Predictor]) -> list[str]:
+        return list(dict.fromkeys(name for term in terms for name in term.variables))
+
+    @property
+    def centres(self) -> dict[str, float]:
+        return {name: coding.centre for name, coding in self.codings.items() if coding.centre}
+
+    @property
+    def intercept_outside(self) -> list[str]:
+        """The variables whose observed range leaves out the value at which the intercept holds."""
+        codings = ((name, self.codings[name]) for name in self.variables)
+        return [name for name, c in codings if not c.low <= c.centre <= c.high]
+
+
+def outline(full: Design, final: Sequence[Term], controls: Collection[Term], rescale_from: float = 100) -> Outline:
+    """A slope is stated per 10, 100 or more units once the variable's SD reaches `rescale_from`."""
+    contained = set(final) - set(uncontained(final))
+    terms, labels = {}, {}
+    for term in full.terms:
+        coding, columns = full.codings[term.variables[0]], [full.columns[j] for j in full.places([term])]
+        terms[term.name] = Predictor(
+            name=term.name,
+            label=" × ".join(_raised(full.codings[name].variable.label, power) for name, power in term.powers),
+            kind=_kind(term, coding),
+            powers=term.powers,
+            levels={column.name: " × ".join(f.level for f in column.factors if f.level) for column in columns},
+            control=term in controls,
+            contained=term in contained,
+            step=1 if 0.3 <= coding.sd < rescale_from or coding.zero_one else 10 ** math.floor(math.log10(coding.sd)),
+        )
+        labels |= {column.name: _column_label(column, full) for column in columns}
+    return Outline(terms, [terms[t.name] for t in final], labels, full.codings, {c.name: c for c in full.columns})
+
+
+def _raised(label: str, power: int) -> str:
+    return label if power == 1 else f"{label} squared" if power == 2 else label + str(power).translate(_SUPERSCRIPTS)
+
+
+def _column_label(column: Column, design: Design) -> str:
+    labelled = ((design.codings[factor.variable].variable.label, factor) for factor in column.factors)
+    return " × ".join(f"{label} [{f.level}]" if f.level else _raised(label, f.power) for label, f in labelled)
+
+
+def _kind(term: Term, first: Coding) -> Kind:
+    if term.degree > 1:
+        return "product" if len(term.powers) > 1 else "power"
+    return "categorical" if first.variable.categorical else "zero_one" if first.zero_one else "numeric"
+
+
+@dataclass(frozen=True)
+class Highlights:
+    """The plain terms, sorted by what the prose does with them."""
+
+    told: Sequence[Predictor]  # significant, and each given its own sentence
+    others: Sequence[Predictor]  # significant, but weaker than those
+    null: Sequence[Predictor]
+
+
+def highlights(model: Outline, tests: Mapping[str, tuple[float, float]], alpha: float) -> Highlights:
+    """`tests` has each term's p and test statistic, which ranks those whose p has underflowed."""
+    significant = [term for term in model.plain if tests[term.name][0] < alpha]
+    ranked = sorted(significant, key=lambda term: (tests[term.name][0], -tests[term.name][1]))
+    strongest = ranked if len(ranked) <= MAX_TOLD else ranked[: MAX_TOLD - 1]
+    return Highlights(
+        told=[term for term in significant if term in strongest],
+        others=[term for term in significant if term not in strongest],
+        null=[term for term in model.plain if tests[term.name][0] >= alpha],
+    )

@@ -1,0 +1,106 @@
+"""The keys that name a model's outcome and terms."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from covary.errors import CovaryError, Key
+from covary.spec.model import Text, Texts
+from covary.spec.report import AnalysisSpec
+from covary.stats.design.terms import Term, parse_term
+
+MAX_BLOCKS = 20
+MAX_TERMS = 500
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Every term once, where it first enters, with the lower-order terms that it brings."""
+
+    controls: tuple[Term, ...]
+    blocks: tuple[tuple[Term, ...], ...]  # `predictors` make one block
+
+    @property
+    def predictors(self) -> tuple[Term, ...]:
+        return tuple(term for block in self.blocks for term in block)
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.predictors + self.controls
+
+    def models(self) -> list[tuple[Term, ...]]:
+        """The terms after each block."""
+        return [sum(self.blocks[: i + 1], ()) + self.controls for i in range(len(self.blocks))]
+
+
+class ModelSpec(AnalysisSpec):
+    outcome: Text
+    """The variable to predict."""
+    event: Text | None = None
+    """The value of a two-valued outcome whose probability is modelled. Not needed for 0/1, no/yes or false/true."""
+    predictors: Texts = []
+    """Terms that enter together: a, a*b, a*b*c or a^2. Each brings its lower-order terms."""
+    blocks: list[Texts] | dict[Text, Texts] = []
+    """In place of predictors, terms that enter in steps: a list of lists, or a map from label to list."""
+    control: Texts = []
+    """Terms that are in every step, and that the prose does not dwell on."""
+    center: bool = True
+    """Center the numeric variables in a product or power on their means."""
+    predict: Annotated[
+        list[dict[Text, Text]],
+        Field(max_length=100),
+        BeforeValidator(lambda value: [value] if isinstance(value, dict) else value),
+    ] = []
+    """Cases to predict the outcome for, each a map from variable to value."""
+
+    @model_validator(mode="after")
+    def _has_terms(self) -> Self:
+        if self.predictors and self.blocks:
+            raise ValueError('Give "predictors" or "blocks", not both. To drop one that "like" brought, set it to [].')
+        if not (self.predictors or self.blocks):
+            raise ValueError('The model has no predictors. List them under "predictors" or "blocks".')
+        if len(self.blocks) > MAX_BLOCKS:
+            raise ValueError(f'"blocks" can have at most {MAX_BLOCKS} steps. Merge some of them.')
+        return self
+
+    @property
+    def terms_key(self) -> Key:
+        return ("blocks",) if self.blocks else ("predictors",)
+
+    @property
+    def block_labels(self) -> list[str]:
+        return list(self.blocks) if isinstance(self.blocks, dict) else []
+
+    def plan(self, exists: Callable[[str], bool]) -> Plan:
+        keyed = self.blocks.items() if isinstance(self.blocks, dict) else enumerate(self.blocks)
+        lists: dict[Key, list[str]] = {("control",): self.control}
+        lists |= {("blocks", key): texts for key, texts in keyed} or {("predictors",): self.predictors}
+        if sum(map(len, lists.values())) > MAX_TERMS:
+            raise CovaryError(f"A model can have at most {MAX_TERMS} terms. Leave some out.", key=self.terms_key)
+        written = {key: self._parsed(texts, exists, key) for key, texts in lists.items()}
+        spelling = {term: term for terms in reversed(written.values()) for term in terms}
+        entered: set[Term] = set()
+        groups = []
+        for key, terms in written.items():
+            family = dict.fromkeys(spelling.get(lower, lower) for term in terms for lower in term.family())
+            groups.append(tuple(term for term in family if term not in entered))
+            entered.update(family)
+            if not groups[-1] and key != ("control",):
+                raise CovaryError(
+                    'This list adds no term to those under "control" or in earlier blocks. List a new one.', key=key
+                )
+        return Plan(groups[0], tuple(groups[1:]))
+
+    def _parsed(self, texts: Iterable[str], exists: Callable[[str], bool], key: Key) -> list[Term]:
+        try:
+            terms = [parse_term(text, exists) for text in texts]
+        except CovaryError as error:
+            raise CovaryError(error.message, key=key) from None
+        if any(self.outcome in term.variables for term in terms):
+            raise CovaryError(f'"{self.outcome}" is the outcome, so it cannot be a predictor. Take it out.', key=key)
+        return terms
+
+    def analysed(self, exists: Callable[[str], bool]) -> list[str]:
+        return list(dict.fromkeys([self.outcome, *(name for t in self.plan(exists).terms for name in t.variables)]))

@@ -1,0 +1,137 @@
+"""The diagnostics, influence and sensitivity of a least-squares equation, with the cautions that they raise."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from covary.analyses.models.influence import (
+    Influence,
+    Refit,
+    Sensitivity,
+    compare_refit,
+    fragile_slopes,
+    influence,
+    influence_cautions,
+    unflagged_rows,
+)
+from covary.analyses.regression.equation import Equation
+from covary.analyses.unit import PRIVATE, Caution, Context
+from covary.arrays import Floats
+from covary.data.table import Case
+from covary.stats.diagnostics.influence import CaseMeasures, linear_measures
+from covary.stats.diagnostics.normality import MAX_CASES, Shapiro, shapiro_wilk
+from covary.stats.diagnostics.residuals import breusch_pagan, durbin_watson, reset, spread_ratio
+from covary.stats.distributions import t_p
+from covary.stats.inference.contrasts import ChiSquareTest, FTest
+
+_NORMALITY_ALPHA, _NORMALITY_CASES = 0.01, 100
+
+
+@dataclass(frozen=True)
+class Outlier:
+    case: Case
+    t: float
+    p_bonferroni: float
+    residual: float = field(metadata=PRIVATE)
+    df: int = field(metadata=PRIVATE)
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    breusch_pagan: ChiSquareTest | None
+    shapiro: Shapiro | None
+    reset: FTest | None
+    durbin_watson: float
+    outlier: Outlier | None
+    notes: Mapping[str, str]  # why a test is null
+
+
+@dataclass(frozen=True)
+class Checks:
+    diagnostics: Diagnostics
+    influence: Influence
+    sensitivity: Sensitivity
+    cautions: Sequence[Caution]
+    measures: CaseMeasures  # one value per case, for figures
+
+
+def check(equation: Equation, context: Context, labels: Mapping[str, str], equal_variance: bool = True) -> Checks:
+    """For an equation that has cases and slopes, and is not perfect. `labels` has a label for each slope.
+
+    `equal_variance` is false when the residuals are not meant to share one normal distribution, as with a
+    two-valued outcome or sampling weights. The tests that assume so are then left out.
+    """
+    measures = linear_measures(equation.fit, equation.data)
+    diagnostics, cautions = _diagnose(equation, measures, context.alpha, equal_variance)
+    found, main = influence(measures, equation.problem.sample), equation.contrasts(context.confidence)
+    sensitivity = _sensitivity(equation, measures, context)
+    fragile = fragile_slopes(equation.fit, equation.data.x, measures, main, sensitivity.without_flagged)
+    cautions += influence_cautions(found, [labels[name] for name in fragile], equation.problem.outcome)
+    return Checks(diagnostics, found, sensitivity, cautions, measures)
+
+
+def weighted_residuals(equation: Equation, measures: CaseMeasures) -> Floats:
+    weights = equation.data.weights
+    return measures.residuals if weights is None else measures.residuals * np.sqrt(weights)
+
+
+def _diagnose(
+    equation: Equation, measures: CaseMeasures, alpha: float, equal_variance: bool
+) -> tuple[Diagnostics, list[Caution]]:
+    fit, data, problem = equation.fit, equation.data, equation.problem
+    residuals, fitted = weighted_residuals(equation, measures), data.y - measures.residuals
+    curvature, gain = reset(fit, data, fitted, problem.errors) or (None, 0)
+    # With one residual df, the residuals' pattern is fixed by the design and says nothing of the errors.
+    testable = equal_variance and fit.df_residual > 1
+    spread = breusch_pagan(data.x, residuals) if testable else None
+    shapiro = shapiro_wilk(residuals) if testable else None
+    outlier = _outlier(equation, measures) if testable else None
+    tests = {"breusch_pagan": spread, "shapiro": shapiro, "outlier": outlier}
+    notes = {name: "not-estimable" if equal_variance else "not-applicable" for name, test in tests.items() if not test}
+    notes |= {"shapiro": "too-many-cases"} if equal_variance and fit.n > MAX_CASES else {}
+    notes |= {} if curvature else {"reset": "not-estimable"}
+    cautions, outcome = [], problem.outcome
+    if curvature and curvature.p < alpha:
+        cautions.append(Caution("nonlinearity", {"outcome": outcome, "test": curvature, "gain": gain}))
+    # Robust errors already allow for unequal variance.
+    if spread and spread.p < alpha and problem.errors == "classical":
+        ratio = spread_ratio(fitted, residuals)
+        facts = {"outcome": outcome, "test": spread, "ratio": max(ratio, 1 / ratio) if ratio else np.nan}
+        cautions.append(Caution("heteroscedasticity", {**facts, "rising": ratio > 1}))
+    if outlier and outlier.p_bonferroni < alpha:
+        cautions.append(Caution("outlier", {"outcome": outcome, "test": outlier}))
+    if shapiro and shapiro.p < _NORMALITY_ALPHA and fit.n < _NORMALITY_CASES:
+        cautions.append(Caution("non-normality", {"outcome": outcome, "test": shapiro, "n": fit.n}))
+    return Diagnostics(spread, shapiro, curvature, durbin_watson(residuals), outlier, notes), cautions
+
+
+def _outlier(equation: Equation, measures: CaseMeasures) -> Outlier | None:
+    sizes = np.abs(measures.studentized)
+    if not (tested := int((~np.isnan(sizes)).sum())):
+        return None
+    row, df = int(np.argmax(sizes >= np.nanmax(sizes) * (1 - 1e-10))), equation.fit.df_residual - 1
+    t = float(measures.studentized[row])
+    return Outlier(
+        equation.problem.sample.case(row), t, min(tested * t_p(t, df), 1), float(measures.residuals[row]), df
+    )
+
+
+def _sensitivity(equation: Equation, measures: CaseMeasures, context: Context) -> Sensitivity:
+    problem, main = equation.problem, equation.contrasts(context.confidence)
+    problem = replace(problem, design=equation.design, data=equation.data)
+    notes = {}
+
+    def compared(other: Equation | None, key: str, reason: str) -> Refit | None:
+        if other is None:
+            notes[key] = reason
+            return None
+        n = other.fit.n
+        return compare_refit(main, other.contrasts(context.confidence), n, equation.fit.n - n, context.alpha)
+
+    kept = unflagged_rows(measures)
+    trimmed = None if kept.all() else replace(problem, data=problem.data.take(kept)).attempt()
+    without = compared(trimmed, "without_flagged", "none-flagged" if kept.all() else "not-estimable")
+    ordinary = problem.errors == "classical"
+    robust = replace(problem, errors="hc3").attempt() if ordinary else None
+    return Sensitivity(without, compared(robust, "hc3", "leverage-one" if ordinary else "already-robust"), notes)

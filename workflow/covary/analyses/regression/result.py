@@ -1,0 +1,84 @@
+"""What a regression finds. A part that was not asked for, or does not apply, is null or empty."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from covary.analyses.models.collinearity import Inflation, Overlap
+from covary.analyses.models.influence import Influence, Sensitivity
+from covary.analyses.models.outcome import Event
+from covary.analyses.models.outline import Highlights, Outline, Predictor
+from covary.analyses.models.predictions import Point
+from covary.analyses.regression.checks import Diagnostics
+from covary.analyses.regression.corrected import Corrected
+from covary.analyses.regression.equation import Coefficient, Summary, TermTest
+from covary.analyses.regression.groups import Group
+from covary.analyses.regression.means import AdjustedMean
+from covary.analyses.regression.probing import Curve, Slopes
+from covary.analyses.regression.stepping import LeftOut, LinearStep
+from covary.analyses.unit import PRIVATE
+
+
+@dataclass(frozen=True)
+class Prediction(Point):
+    fit: float
+    se: float
+    ci: tuple[float, float]
+    pi: tuple[float, float] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regression:
+    n: int
+    standard_errors: str
+    n_clusters: int | None
+    event: Event | None
+    centers: Mapping[str, float]
+    fit: Summary
+    coefficients: Mapping[str, Coefficient]
+    terms: Mapping[str, TermTest]
+    collinearity: Mapping[str, Inflation]
+    steps: Sequence[LinearStep] | None
+    left_out: Mapping[str, LeftOut]
+    impossible_predictions: int | None
+    means: Mapping[str, Mapping[str, AdjustedMean]]
+    cells: Mapping[str, Sequence[AdjustedMean]]
+    slopes: Mapping[str, Slopes]
+    curves: Mapping[str, Curve]
+    predictions: Sequence[Prediction]
+    groups: Mapping[str, Group] | None = None
+    chow: TermTest | None = None
+    differences: Mapping[str, TermTest] | None = None
+    corrected: Corrected | None = None
+    diagnostics: Diagnostics | None = None
+    influence: Influence | None = None
+    sensitivity: Sensitivity | None = None
+    outline: Outline = field(metadata=PRIVATE)
+    highlights: Highlights = field(metadata=PRIVATE)
+    overlap: Overlap = field(metadata=PRIVATE)
+
+    @property
+    def compared(self) -> list[Predictor]:
+        """The categorical predictors whose means deserve a table and a figure. Two means fit in a sentence."""
+        plain = [term for term in self.outline.plain if term.name in self.means]
+        return plain if plain == self.outline.focal else [term for term in plain if len(term.levels) > 1]
+
+    @property
+    def trivial(self) -> list[Predictor]:
+        """Significant only because the sample is large: each explains under 1% of the variance, by any measure."""
+        significant = [*self.highlights.told, *self.highlights.others] if self.n >= 400 else []
+        return [
+            term
+            for term in significant
+            if self.terms[term.name].r2 < 0.01 and all(abs(self.coefficients[c].beta) < 0.1 for c in term.coefficients)
+        ]
+
+    @property
+    def mostly_shared(self) -> bool:
+        """Whether less than half of what the predictors explain is unique to one or another of them."""
+        return sum(test.r2 for test in self.terms.values()) < self.fit.r2 / 2
+
+    @property
+    def suppressed(self) -> list[Predictor]:
+        """The significant slopes whose sign is opposite to that of a zero-order correlation of some size."""
+        single = ((term, self.coefficients[term.name]) for term in self.highlights.told if term.kind != "categorical")
+        return [term for term, c in single if c.b * c.zero_order < 0 and abs(c.zero_order) >= 0.1]

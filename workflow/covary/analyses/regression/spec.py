@@ -1,0 +1,85 @@
+"""The keys of a `regression`."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import Field, model_validator
+
+from covary.analyses.models.spec import ModelSpec
+from covary.errors import CovaryError
+from covary.spec.model import Probability, Text
+
+Values: TypeAlias = Annotated[list[float], Field(min_length=1, max_length=8)]
+
+
+class RegressionSpec(ModelSpec):
+    """Linear regression."""
+
+    select: Literal["forward", "backward", "stepwise"] | None = None
+    """Choose among the predictors, one whole term at a time."""
+    enter: Probability = 0.05
+    """Under select, a term enters when its p is below this."""
+    remove: Probability = 0.10
+    """Under select, a term leaves when its p is above this."""
+    standard_errors: Literal["classical", "hc3", "cr2", "cr1"] | None = None
+    """The default is cr2 with cluster, hc3 with sampling weights or a two-valued outcome, and otherwise classical."""
+    cluster: Text | None = None
+    """The variable whose values mark groups of cases that are not independent."""
+    weights: Text | None = None
+    """The variable that holds each row's weight."""
+    weight_type: Literal["precision", "sampling", "frequency"] | None = None
+    """What the weights mean."""
+    by: Text | None = None
+    """Fit the model within each level of this variable too, and compare the equations."""
+    at: Literal["percentiles"] | Values | dict[Text, Values] | None = None
+    """A moderator's values for simple slopes: percentiles (16, 50, 84), a list, or a map from moderator to list."""
+    correct_for_reliability: bool = False
+    """Also estimate the slopes that perfectly reliable predictors would have."""
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        both_matter = self.select == "stepwise" or {"enter", "remove"} <= self.model_fields_set
+        conflicts = {
+            '"weights" needs "weight_type": precision (inverse variances), sampling (survey weights) or frequency '
+            "(counts of identical cases).": self.weights and not self.weight_type,
+            '"weight_type" needs "weights", the variable that holds them.': self.weight_type and not self.weights,
+            f'"standard_errors: {self.standard_errors}" needs "cluster", the variable that marks the clusters.': (
+                self.standard_errors in ("cr1", "cr2") and not self.cluster
+            ),
+            '"select" chooses its own steps, so it cannot have "blocks". List the candidates under "predictors", and '
+            'the terms that must stay under "control".': self.select and self.blocks,
+            '"select" and "by" cannot be combined. Select first, then compare the groups on the chosen predictors in '
+            "another analysis.": self.select and self.by,
+            f'"enter" ({self.enter:g}) must be below "remove" ({self.remove:g}), or a term could enter and leave '
+            "for ever.": both_matter and self.enter >= self.remove,
+        }
+        if conflict := next((message for message, found in conflicts.items() if found), None):
+            raise ValueError(conflict)
+        return self
+
+    def analysed(self, exists: Callable[[str], bool]) -> list[str]:
+        names = super().analysed(exists)
+        if self.by in names:
+            raise CovaryError(
+                f'"{self.by}" is constant within each of its groups, so it cannot also be in the model. Take it out.',
+                key=("by",),
+            )
+        return [*names, self.by] if self.by else names
+
+    def auxiliary(self) -> list[str]:
+        return [name for name in (self.weights, self.cluster) if name]
+
+    def cases_needed_for(self, exists: Callable[[str], bool]) -> str | None:
+        plan = self.plan(exists)
+        needs = {
+            "weights": self.weights,
+            "cluster": self.cluster,
+            "by": self.by,
+            "event": self.event,
+            "standard_errors": self.standard_errors == "hc3",
+        }
+        needs |= {term.name: True for term in plan.terms if term.degree > 1}
+        return next((key for key, used in needs.items() if used), None)
+
+
+SPEC = RegressionSpec

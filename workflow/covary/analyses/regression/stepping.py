@@ -1,0 +1,86 @@
+"""The steps of a hierarchical regression or a selection, and what a selection left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+from covary.analyses.models.spec import Plan
+from covary.analyses.models.steps import Model, Step, take_steps
+from covary.analyses.regression.equation import Coefficient, Problem, Summary, TermTest
+from covary.analyses.regression.spec import RegressionSpec
+from covary.analyses.unit import Context
+from covary.errors import CovaryError
+from covary.stats.design.terms import Term
+from covary.stats.least_squares import DependentColumnsError
+from covary.stats.linear.selection import Selection
+
+LinearStep: TypeAlias = Step[Summary, Coefficient, TermTest]
+MAX_CANDIDATES = 200
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A candidate that is not in the final model, with the test of adding it, or the reason why there is none."""
+
+    change: TermTest | None
+    note: Literal["lower-order-absent", "not-estimable"] | None
+
+
+def select(spec: RegressionSpec, problem: Problem, plan: Plan) -> tuple[list[Model], dict[str, LeftOut]]:
+    assert spec.select
+    if len(plan.predictors) > MAX_CANDIDATES:
+        raise CovaryError(f"A selection can have {MAX_CANDIDATES} candidates. Leave some out.", key=problem.key)
+    attempt = lru_cache(maxsize=1)(problem.attempt)
+
+    def test(model: Model, term: Term) -> TermTest | None:
+        equation = attempt(model)
+        return equation.test([term]) if equation else None
+
+    selection = Selection(plan.predictors, test, spec.enter, spec.remove)
+    problem.solve(plan.controls)
+    if spec.select == "backward":
+        full = _without_redundant(problem, plan)
+        problem.solve(full)
+        models = [full, *selection.run("backward", full)]
+    else:
+        models = selection.run(spec.select, plan.controls)
+    final = models[-1] if models else plan.controls
+    left_out = {}
+    for term in plan.predictors:
+        if selection.may_enter(term, final):
+            change = test((*final, term), term)
+            left_out[term.name] = LeftOut(change, None if change else "not-estimable")
+        elif term not in final:
+            left_out[term.name] = LeftOut(None, "lower-order-absent")
+    return [tuple(term for term in plan.terms if term in model) for model in models], left_out
+
+
+def _without_redundant(problem: Problem, plan: Plan) -> Model:
+    """Of candidates that repeat one another, the first in the spec is kept."""
+    terms = plan.controls + plan.predictors
+    while len(problem.design.places(terms)) + 2 <= len(problem.data.y):
+        try:
+            problem.decomposition.fit(problem.design.places(terms))
+            break
+        except DependentColumnsError as error:
+            redundant = problem.design.columns[error.columns[-1]].term
+            terms = tuple(term for term in terms if term != redundant and not term.contains(redundant))
+    return terms
+
+
+def linear_steps(
+    problem: Problem, plan: Plan, models: Sequence[Model], labels: Sequence[str], context: Context
+) -> list[LinearStep]:
+    solve = lru_cache(maxsize=2)(problem.solve)
+
+    def describe(model: Model) -> tuple[Summary, dict[str, Coefficient]]:
+        return solve(model).summary(), solve(model).coefficients(context.confidence)
+
+    def compare(before: Model, after: Model) -> TermTest:
+        if entered := [term for term in after if term not in before]:
+            return solve(after).test(entered)
+        removal = solve(before).test([term for term in before if term not in after])
+        return replace(removal, r2=-removal.r2, ss=-removal.ss)
+
+    return take_steps(problem.design, plan.controls, models, labels, describe, compare, context.alpha)

@@ -1,0 +1,1 @@
+"""From the terms that a spec lists to the columns that a model is fitted to."""

@@ -1,0 +1,1 @@
+"""Tests and intervals for any linear function of a model's coefficients."""

@@ -1,0 +1,1 @@
+"""What linear regression needs besides the least-squares fit."""
