@@ -45,7 +45,7 @@ class Fit:
 
     @property
     def coefficients(self) -> Floats:
-        intercept = self.y_mean - self.x_means @ self.slopes
+        intercept = self.y_mean - float(self.x_means @ self.slopes)
         if self.perfect and abs(intercept) < 1e-13 * (np.abs(self.x_means) @ np.abs(self.slopes) + self.ss_total**0.5):
             intercept = 0.0
         return np.concatenate([[intercept], self.slopes])
@@ -130,7 +130,7 @@ class Decomposition:
         """The outcome on these columns, or on all. Raises `DependentColumnsError`."""
         chosen = list(range(len(self.means) - 1) if columns is None else columns)
         k = len(chosen)
-        r = _square(np.linalg.qr(self.triangle[:, [*chosen, -1]], mode="r"))
+        r = triangle_of(self.triangle[:, [*chosen, -1]])
         self._check_rank(r, chosen)
         # Elimination does no pivoting on a triangle, so this is back substitution without importing scipy.linalg.
         solved = np.linalg.solve(r[:k, :k], np.column_stack([np.eye(k), r[:k, k]])) / self.lengths[chosen, None]
@@ -165,9 +165,9 @@ class Decomposition:
             raise DependentColumnsError([*(chosen[i] for i in involved), chosen[j]])
 
 
-def _square(r: Floats) -> Floats:
-    """With fewer rows than columns, QR leaves out the last rows of zeros."""
-    return r if len(r) == r.shape[1] else np.vstack([r, np.zeros((r.shape[1] - len(r), r.shape[1]))])
+def triangle_of(columns: Floats) -> Floats:
+    """The R of a QR decomposition."""
+    return np.asarray(np.linalg.qr(columns, mode="r"))
 
 
 def decompose(x: Floats, y: Floats, weights: Floats | None = None, n: int | None = None) -> Decomposition:
@@ -176,7 +176,7 @@ def decompose(x: Floats, y: Floats, weights: Floats | None = None, n: int | None
     sums = (x.sum(axis=0), y.sum()) if weights is None else (weights @ x, weights @ y)
     means = np.append(*sums) / total
     width = len(means) + 1
-    r = np.zeros((width, width))
+    r: Floats = np.zeros((width, width))
     for rows in blocks(len(y), width):
         stacked = np.empty((width + len(y[rows]), width), order="F")
         stacked[:width], block = r, stacked[width:]
@@ -184,7 +184,7 @@ def decompose(x: Floats, y: Floats, weights: Floats | None = None, n: int | None
         block[:, 0], block[:, 1:-1], block[:, -1] = 1, x[rows] - means[:-1], y[rows] - means[-1]
         if weights is not None:
             block *= np.sqrt(weights[rows, None])
-        r = np.linalg.qr(stacked, mode="r")
+        r = triangle_of(stacked)
     means += r[0, 1:] / r[0, 0]
     lengths = np.linalg.norm(r[1:, 1:], axis=0)
     lengths[lengths <= _ROUNDING * np.abs(means) * total**0.5] = 0

@@ -78,7 +78,7 @@ class Equation:
     @cached_property
     def estimates(self) -> Estimates:
         root = self.likelihood.root
-        meat = np.linalg.inv(self.likelihood.fisher_information(self.best))
+        meat = np.asarray(np.linalg.inv(self.likelihood.fisher_information(self.best)))
         return Estimates(root @ self.best.position, root, meat, math.inf)
 
     @cached_property

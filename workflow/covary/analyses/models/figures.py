@@ -64,7 +64,7 @@ class Surface:
         across = next((name for name in names if codings[name].continuous), names[0])
         others = [codings[name] for name in names if name != across]
         choices = [[{c.variable.name: value} for value in dict.fromkeys(values(c))] for c in others]
-        series, held = [*choices, [{}], [{}]][:2]
+        series, held = (choices[i] if i < len(choices) else [{}] for i in range(2))
         if len(series) > MAX_SERIES or len(held) > MAX_PANELS or len(codings[across].discrete_values) > MAX_CATEGORIES:
             return None
         shown = None if any(coding.continuous for coding in others) else y
@@ -80,7 +80,7 @@ class Surface:
                 layers += self._curve(across, fixed, y, i, label, band=len(series) <= _MAX_BANDS)
             else:
                 values = np.array(across.discrete_values)
-                places = np.arange(len(values)) + (i - (len(series) - 1) / 2) * 0.06
+                places = np.arange(len(values), dtype=float) + (i - (len(series) - 1) / 2) * 0.06
                 middle, low, high = self._predict(across, values, fixed)
                 layers.append(figure.Estimates(places, middle, low, high, len(series) > 1, i, label))
         categories = () if across.continuous else [value_label(across, value) for value in across.discrete_values]

@@ -89,7 +89,7 @@ class Outline:
 def outline(full: Design, final: Sequence[Term], controls: Collection[Term], rescale_from: float = 100) -> Outline:
     """A slope is stated per 10, 100 or more units once the variable's SD reaches `rescale_from`."""
     contained = set(final) - set(uncontained(final))
-    terms, labels = {}, {}
+    terms = {}
     for term in full.terms:
         coding, columns = full.codings[term.variables[0]], [full.columns[j] for j in full.places([term])]
         terms[term.name] = Predictor(
@@ -102,7 +102,7 @@ def outline(full: Design, final: Sequence[Term], controls: Collection[Term], res
             contained=term in contained,
             step=1 if 0.3 <= coding.sd < rescale_from or coding.zero_one else 10 ** math.floor(math.log10(coding.sd)),
         )
-        labels |= {column.name: _column_label(column, full) for column in columns}
+    labels = {column.name: _column_label(column, full) for column in full.columns}
     return Outline(terms, [terms[t.name] for t in final], labels, full.codings, {c.name: c for c in full.columns})
 
 

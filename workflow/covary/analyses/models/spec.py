@@ -75,8 +75,8 @@ class ModelSpec(AnalysisSpec):
 
     def plan(self, exists: Callable[[str], bool]) -> Plan:
         keyed = self.blocks.items() if isinstance(self.blocks, dict) else enumerate(self.blocks)
-        lists: dict[Key, list[str]] = {("control",): self.control}
-        lists |= {("blocks", key): texts for key, texts in keyed} or {("predictors",): self.predictors}
+        blocks: dict[Key, list[str]] = {("blocks", key): texts for key, texts in keyed}
+        lists: dict[Key, list[str]] = {("control",): self.control, **(blocks or {("predictors",): self.predictors})}
         if sum(map(len, lists.values())) > MAX_TERMS:
             raise CovaryError(f"A model can have at most {MAX_TERMS} terms. Leave some out.", key=self.terms_key)
         written = {key: self._parsed(texts, exists, key) for key, texts in lists.items()}

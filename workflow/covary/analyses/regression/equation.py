@@ -14,7 +14,7 @@ from covary.stats.design.matrix import Design
 from covary.stats.design.terms import Term, uncontained
 from covary.stats.inference.contrasts import Contrast, Estimates, FTest
 from covary.stats.inference.errors import ErrorKind, FullLeverageError, Observations, classical, with_errors
-from covary.stats.least_squares import Decomposition, DependentColumnsError, Fit
+from covary.stats.least_squares import Decomposition, DependentColumnsError, Fit, triangle_of
 from covary.stats.linear.r2_interval import r2_interval
 
 
@@ -133,16 +133,17 @@ class Equation:
         unique = fit.slopes / np.linalg.norm(fit.inverse, axis=1)
         with np.errstate(invalid="ignore"):
             partials = unique / np.sqrt(unique**2 + fit.ss_residual)
-        sizes = np.column_stack([betas, zero_order.clip(-1, 1), partials, unique / np.sqrt(fit.ss_total)]).tolist()
+        sizes: list[list[float]] = [[]]  # the intercept has none
+        sizes += np.column_stack([betas, zero_order.clip(-1, 1), partials, unique / np.sqrt(fit.ss_total)]).tolist()
         return {
             name: Coefficient(c.b, c.se, c.t, c.df, c.p, c.ci, *own)
-            for (name, c), own in zip(self.contrasts(confidence).items(), [[], *sizes], strict=True)
+            for (name, c), own in zip(self.contrasts(confidence).items(), sizes, strict=True)
         }
 
     def test(self, terms: Sequence[Term]) -> TermTest:
         """Of dropping these terms from this model."""
         fit, places = self.fit, self.design.places(terms)
-        whitened = np.linalg.solve(np.linalg.qr(fit.inverse[places].T, mode="r").T, fit.slopes[places])
+        whitened = np.linalg.solve(triangle_of(fit.inverse[places].T).T, fit.slopes[places])
         ss = float(whitened @ whitened)
         if fit.perfect:
             test = FTest.of(np.inf if ss > 1e-18 * fit.ss_total else 0, len(places), fit.df_residual)

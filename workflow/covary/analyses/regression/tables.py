@@ -1,6 +1,7 @@
 """The tables of a regression's coefficients, steps and fit."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from markupsafe import Markup
 
@@ -78,7 +79,7 @@ def _hierarchical(result: Regression, style: Style) -> Table:
         facts += [equals("ΔR²", bounded(step.change.r2))] if number > 1 or result.outline.controls else []
         rows.append(step_heading(number, step.label, Markup(", ").join(facts)))
         terms = [result.outline.terms[name] for name in step.terms]
-        rows += coefficient_rows(terms, lambda name, own=step.coefficients: _cells(own, name, result, style), indent=1)
+        rows += coefficient_rows(terms, partial(_cells, step.coefficients, result=result, style=style), indent=1)
     return Table(_headings(result, style), rows)
 
 

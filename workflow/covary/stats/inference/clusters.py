@@ -29,7 +29,8 @@ def cr1_meat(basis: Floats, residuals: Floats, weights: Floats | None, clusters:
     """With Stata's correction for the numbers of clusters and coefficients."""
     scores = _totals(basis, residuals if weights is None else residuals * weights, clusters)
     (n, p), g = basis.shape, len(scores)
-    return scores.T @ scores * (g / max(g - 1, 1) * (n - 1) / (n - p))
+    meat: Floats = scores.T @ scores * (g / max(g - 1, 1) * (n - 1) / (n - p))
+    return meat
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class HotellingDegrees:
         for s in range(q):
             lefts, rights = (np.tensordot(side[:, :, s], side, (0, 0)) for side in (left, right))
             variance += float(np.einsum("ijt,ijt", lefts, rights) + np.einsum("ijt,jit", lefts, rights))
-        return q * (q + 1) / variance
+        return float(q * (q + 1) / variance)
 
 
 def _spread(blocks: Floats) -> float:

@@ -59,7 +59,7 @@ class Estimates:
 
     def contrast(self, weights: Floats, confidence: float) -> Contrast:
         direction = weights @ self.root
-        b, se = float(weights @ self.b), float(np.sqrt(max(direction @ self.meat @ direction, 0)))
+        b, se = float(weights @ self.b), max(float(direction @ self.meat @ direction), 0) ** 0.5
         if se <= 1e-7 * np.sqrt(direction @ direction * np.trace(self.meat) / len(self.b)):
             # Sandwich errors vanish, but for rounding, in a direction where every residual does.
             return Contrast(b, 0.0, np.nan, self.df, np.nan, (np.nan, np.nan))

@@ -13,11 +13,14 @@ _BATCH = 100
 
 def _true_scores(covariances: Floats, reliabilities: Floats) -> Floats:
     """The outcome comes last, and is left as it is."""
-    return covariances * (1 - np.diag(np.append(1 - reliabilities, 0)))
+    shares: Floats = 1 - np.diag(np.append(1 - reliabilities, 0))
+    return covariances * shares
 
 
-def _slopes(covariances: Floats) -> Floats:
-    return np.linalg.solve(covariances[..., :-1, :-1], covariances[..., :-1, -1:])[..., 0]
+def _slopes(covariances: Floats, lengths: Floats) -> Floats:
+    """In the data's units, from the covariances of columns that were divided by `lengths`."""
+    scaled = np.linalg.solve(covariances[..., :-1, :-1], covariances[..., :-1, -1:])[..., 0]
+    return np.asarray(scaled * lengths[-1] / lengths[:-1])
 
 
 def corrected_slopes(decomposition: Decomposition, reliabilities: Floats) -> Floats | None:
@@ -25,7 +28,7 @@ def corrected_slopes(decomposition: Decomposition, reliabilities: Floats) -> Flo
     corrected = _true_scores(decomposition.correlations, reliabilities)
     if np.linalg.eigvalsh(corrected)[0] < 1e-10:
         return None
-    return _slopes(corrected) * (decomposition.lengths[-1] / decomposition.lengths[:-1])
+    return _slopes(corrected, decomposition.lengths)
 
 
 def resampled_slopes(
@@ -50,5 +53,6 @@ def resampled_slopes(
         counts = rng.multinomial(len(moments), np.full(len(moments), 1 / len(moments)), min(_BATCH, resamples - start))
         sums = np.tensordot(counts.astype(float), moments, 1)
         corrected = _true_scores(sums[:, 1:, 1:] - sums[:, 1:, :1] * sums[:, :1, 1:] / sums[:, :1, :1], reliabilities)
-        slopes.append(_slopes(corrected[np.linalg.eigvalsh(corrected[:, :-1, :-1])[:, 0] > 1e-10]))
-    return np.vstack(slopes) * (decomposition.lengths[-1] / decomposition.lengths[:-1])
+        possible = np.linalg.eigvalsh(corrected[:, :-1, :-1])[:, 0] > 1e-10
+        slopes.append(_slopes(corrected[possible], decomposition.lengths))
+    return np.vstack(slopes)

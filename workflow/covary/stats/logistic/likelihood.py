@@ -42,7 +42,7 @@ class Likelihood:
 
     def maximum(self, coefficients: Floats | None = None) -> Point:
         """From a guess at the coefficients, or else from the model without slopes."""
-        start = self.null if coefficients is None else np.linalg.solve(self.root, coefficients)
+        start = self.null if coefficients is None else np.asarray(np.linalg.solve(self.root, coefficients))
         return self._climb(self._at(start), np.eye(len(start)), _EXACT)
 
     def fisher_information(self, point: Point) -> Floats:

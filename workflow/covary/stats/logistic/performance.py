@@ -43,8 +43,8 @@ class Ranking:
         # An interpolated cut closes its group at the case just below it. One at the minimum closes none.
         cuts = np.searchsorted(up_to, np.floor(places[np.ceil(places) >= up_to[0]]), side="right")
         groups = np.searchsorted(np.unique(cuts), np.arange(len(self.cases)))
-        totals = (np.bincount(groups, part) for part in (self.cases, self.events, self.cases * self.probabilities))
-        return Calibration(*totals)
+        parts = (self.cases, self.events, self.cases * self.probabilities)
+        return Calibration(*(np.bincount(groups, part).astype(float) for part in parts))
 
 
 @dataclass(frozen=True)
