@@ -1,7 +1,7 @@
 """What cleaning leaves: the rows, what could not be made of them, and the record of how it went."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from covary.arrays import Mask
 from covary.data.table import Sample
@@ -9,16 +9,59 @@ from covary.errors import CovaryError
 
 
 @dataclass(frozen=True)
+class FileRead:
+    rows: int
+    footer: int  # rows of notes or totals under the data, which are not among `rows`
+
+
+@dataclass(frozen=True)
+class Joined:
+    unmatched: int  # rows that found no partner in the joined file
+    unused: int  # rows of the joined file that no row asked for
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    when: str
+    reason: str | None
+    rows: int  # left out because the condition was true
+    undecided: int  # rows for which the condition was missing
+    undecided_kept: bool
+
+
+@dataclass(frozen=True)
+class Blanked:
+    """Values of one variable, or of a scale's items, that cleaning set to missing."""
+
+    name: str
+    label: str
+    coded: int = 0
+    out_of_range: int = 0
+    range: tuple[float, float] | None = None
+    in_items: bool = False
+
+
+@dataclass(frozen=True)
 class Flow:
     """The counts that the Method section tells."""
 
     rows_read: int
-    rows_excluded: int
+    rows_excluded: int  # by exclusions, and as duplicates
     rows: int
+    files: tuple[FileRead, ...] = ()
+    joined: Joined | None = None
+    duplicates: int = 0
+    exclusions: tuple[Exclusion, ...] = ()
+    # For each variable, with those that it is made of. Those behind the exclusions are under the empty name.
+    blanked_for: Mapping[str, tuple[Blanked, ...]] = field(default_factory=dict)
 
     def about(self, names: Iterable[str]) -> "Flow":
         """Only what bears on these variables, since a report depends on no column that it did not use."""
-        return self
+        return replace(self, blanked_for={n: self.blanked_for[n] for n in [*names, ""] if n in self.blanked_for})
+
+    @property
+    def blanked(self) -> list[Blanked]:
+        return list(dict.fromkeys(entry for entries in self.blanked_for.values() for entry in entries))
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,20 @@ class Scale:
     min_items: int
     alpha: float | None
     discordant: tuple[str, ...]  # items that correlate negatively with the rest
+    complete: int = 0  # the rows behind alpha, which answered every item
+
+
+@dataclass(frozen=True)
+class Expression:
+    """A formula or a part of one. Its kind is `number`, `text`, `name`, `list`, an operator or a function."""
+
+    kind: str
+    operands: tuple["Expression", ...] = ()
+    text: str = ""  # of a number, a text or a name
+
+    @property
+    def depth(self) -> int:
+        return max((operand.depth + 1 for operand in self.operands), default=0)
 
 
 @dataclass(frozen=True)
@@ -38,6 +52,9 @@ class Variable:
     reliability: float | None = None
     formula: str | None = None
     scale: Scale | None = None
+    expression: Expression | None = None  # the formula, with labels in place of names
+    wording: str | None = None  # the file's own label, where it is a question or too long to serve as a name
+    recoded: tuple[tuple[str, str], ...] = ()  # each stored value that `recode` changes, and what it becomes
 
     def __str__(self) -> str:
         return self.label

@@ -1,0 +1,1 @@
+"""Means, counts and the participants table."""

@@ -1,0 +1,83 @@
+"""One table for the numeric variables, and one for the categorical ones."""
+
+from collections.abc import Iterator, Sequence
+
+from covary.analyses.descriptives.result import Descriptives, Summary
+from covary.analyses.descriptives.spec import DescriptivesSpec
+from covary.analyses.unit import Presentation
+from covary.apa import numbers
+from covary.apa.style import symbol
+from covary.apa.table import Column, Row, Table, stub
+from covary.apa.words import capital
+from covary.data.table import Variable
+from covary.stats.descriptives import CategorySummary, NumericSummary
+
+_FULL_SAMPLE = "Full sample"
+
+
+def tables(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> dict[str, Table]:
+    made = {}
+    if result.numeric:
+        made["means"] = _means(result, shown)
+    if len(result.categorical) > len(result.unlisted):
+        made["counts"] = _counts(result, shown)
+    return made
+
+
+def _name(variable: Variable) -> str:
+    return capital(variable.label) + (f" ({variable.unit})" if variable.unit else "")
+
+
+def _means(result: Descriptives, shown: Presentation) -> Table:
+    has_cases = any(numbers.defined(summary.min) or not summary.n for summary in result.numeric.values())
+    headings = [symbol("n"), symbol("M"), symbol("SD"), symbol("Mdn"), "Min", "Max", "Skew", "Kurtosis"]
+    kept = slice(1, 3) if not has_cases else slice(6) if result.groups else slice(None)
+    rows = []
+    for name, summary in result.numeric.items():
+        label = _name(shown.variables[name])
+        if not result.groups:
+            rows.append(Row([label, *_statistics(summary, summary)[kept]]))
+            continue
+        rows.append(Row([label]))
+        for heading, part in _parts(result, name):
+            assert isinstance(part, NumericSummary)
+            rows.append(Row([heading, *_statistics(part, summary)[kept]], indent=1))
+    return Table([stub("Variable"), *map(Column, headings[kept])], rows)
+
+
+def _parts(result: Descriptives, name: str) -> list[tuple[str, Summary]]:
+    groups = [(capital(level), group.variables[name]) for level, group in result.groups.items()]
+    return [*groups, (_FULL_SAMPLE, result.variables[name])]
+
+
+def _statistics(summary: NumericSummary, overall: NumericSummary) -> list[str]:
+    decimals = numbers.decimals_for(overall.sd or overall.mean)
+    whole_ends = all(numbers.defined(end) and end == round(end) for end in (summary.min, summary.max))
+    return [
+        numbers.integer(summary.n),
+        *(numbers.fixed(value, decimals) for value in (summary.mean, summary.sd, summary.median)),
+        *(numbers.fixed(value, 0 if whole_ends else decimals) for value in (summary.min, summary.max)),
+        *map(numbers.fixed, (summary.skew, summary.kurtosis)),
+    ]
+
+
+def _counts(result: Descriptives, shown: Presentation) -> Table:
+    names = [name for name in result.categorical if name not in result.unlisted]
+    spanners = [heading if result.groups else None for heading, _ in _parts(result, names[0])]
+    columns = [Column(heading, spanner=spanner) for spanner in spanners for heading in (symbol("n"), "%")]
+    rows = []
+    for name in names:
+        parts = [part for _, part in _parts(result, name) if isinstance(part, CategorySummary)]
+        rows += [Row([_name(shown.variables[name])]), *_level_rows(parts)]
+    return Table([stub("Variable"), *columns], rows)
+
+
+def _level_rows(parts: Sequence[CategorySummary]) -> Iterator[Row]:
+    shares = [part.shares for part in parts]
+    for level in parts[-1].counts:
+        cells = [capital(level)]
+        for part, share in zip(parts, shares, strict=True):
+            cells += [numbers.integer(part.counts[level]), numbers.fixed(100 * share[level], 1)]
+        yield Row(cells, indent=1)
+    if parts[-1].missing:
+        yield Row(["Missing", *(cell for part in parts for cell in (numbers.integer(part.missing), ""))], indent=1)

@@ -1,0 +1,99 @@
+"""What each name stands for, and which columns it needs. Nothing here reads data."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from covary.data import scales
+from covary.data.formula.syntax import names_in, parse
+from covary.data.frame import Frame
+from covary.data.spelling import folded, tidy
+from covary.errors import CovaryError, Key, suggest
+from covary.spec.dataset import DatasetSpec, VariableSpec
+
+UNDECLARED = VariableSpec.model_construct()
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A variable that the spec declares, or a column under its own name."""
+
+    name: str
+    declared: bool
+
+    @property
+    def key(self) -> Key:
+        return ("variables", self.name) if self.declared else ()
+
+
+def default_label(name: str) -> str:
+    """`family_income` reads better as two words. A code such as `q1_2` stays as it is."""
+    return name.replace("_", " ") if re.fullmatch(r"[^\W\d_]{2,}(_[^\W_]+)+", name) else name
+
+
+class Catalogue:
+    def __init__(self, spec: DatasetSpec, frame: Frame) -> None:
+        self._variables, self._frame = spec.variables, frame
+        self._headings = frame.headings
+        self._exact = set(self._headings)
+        self._declared = {folded(name): name for name in reversed(spec.variables)}
+        self._spelled = {folded(heading): heading for heading in self._headings}
+
+    def find(self, name: str, within: Entry | None = None) -> Entry | None:
+        """Inside its own formula or scale, a variable's name means the column."""
+        declared = name if name in self._variables else self._declared.get(folded(name))
+        if declared and declared != name and tidy(name) in self._exact:
+            column = self.column(Entry(declared, True))
+            if column != tidy(name) and (not column or column in self._exact or folded(column) != folded(name)):
+                declared = None  # the file has a column of exactly this name, and the declaration is about another
+        if declared and Entry(declared, True) != within:
+            return Entry(declared, True)
+        if self._frame.has(name):
+            return Entry(tidy(name) if tidy(name) in self._exact else self._spelled[folded(name)], False)
+        return None
+
+    def exists(self, name: str) -> bool:
+        return self.find(name) is not None
+
+    def require(self, name: str, within: Entry | None = None) -> Entry:
+        if entry := self.find(name, within):
+            return entry
+        known = [known for known in (*self._variables, *self._headings) if folded(known) != folded(name)]
+        raise CovaryError(f'The dataset has no variable "{name}". {suggest(name, known)}')
+
+    def rules(self, entry: Entry) -> VariableSpec:
+        return self._variables[entry.name] if entry.declared else UNDECLARED
+
+    def column(self, entry: Entry) -> str | None:
+        """The column that a variable is read from, unless it is computed."""
+        rules = self.rules(entry)
+        return None if rules.formula or rules.items else rules.column or entry.name
+
+    def require_column(self, name: str, key: Key = ()) -> None:
+        if not self._frame.has(name):
+            raise CovaryError(f'The data have no column "{name}". {suggest(name, self._headings)}', key=key)
+
+    def columns_behind(self, names: Iterable[str], conditions: Iterable[str]) -> set[str]:
+        """A fault is passed over here, and comes to light when its variable is made."""
+        names = [*names, *(name for condition in conditions for name in _names_in(condition))]
+        pending, seen = [self.find(name) for name in names], set[Entry]()
+        while pending:
+            if (entry := pending.pop()) and entry not in seen:
+                seen.add(entry)
+                pending += [self.find(name, entry) for name in self._ingredients(self.rules(entry))]
+        return {column for entry in seen if (column := self.column(entry))}
+
+    def _ingredients(self, rules: VariableSpec) -> list[str]:
+        if rules.formula:
+            return _names_in(rules.formula)
+        try:
+            return scales.expanded(rules.items, self.exists, "items")
+        except CovaryError:
+            return []
+
+
+def _names_in(formula: str) -> list[str]:
+    try:
+        return names_in(parse(formula))
+    except CovaryError:
+        return []

@@ -1,0 +1,181 @@
+"""From a dataset's spec and files to clean rows."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from covary.arrays import Floats, Mask
+from covary.data import keys
+from covary.data.catalogue import Catalogue, Entry
+from covary.data.dataset import Blanked, Dataset, Exclusion, Flow
+from covary.data.frame import Frame
+from covary.data.matrix import matrix_dataset
+from covary.data.table import Case, Sample, Variable, drop_empty_levels
+from covary.data.variables import Made, Maker
+from covary.errors import CovaryError, together
+from covary.spec.dataset import DatasetSpec
+from covary.spec.source import Source
+
+Wanted = Callable[[Callable[[str], bool]], Iterable[str]]
+
+
+def clean(root: Path, source: Source, spec: DatasetSpec, wanted: Wanted, conditions: Iterable[str]) -> Dataset:
+    """Raises a fault of the whole dataset, and records the fault of one variable or condition in the result.
+
+    `wanted(exists)` gives the names that reports use, and `conditions` are the texts of their `where` keys.
+    """
+    try:
+        if spec.matrix:
+            return matrix_dataset(spec, spec.matrix, wanted, conditions)
+        cleaner = _Cleaner(root, source, spec)
+        names, conditions = list(dict.fromkeys(wanted(cleaner.exists))), list(conditions)
+        cleaner.load(names, conditions)
+        if problems := cleaner.choose_rows():
+            raise together(problems)
+        return cleaner.dataset(names, conditions)
+    except CovaryError as error:
+        raise source.place(error) from None
+
+
+def check_declared(root: Path, source: Source, spec: DatasetSpec) -> list[CovaryError]:
+    """Every problem of the dataset and of the variables that it declares."""
+    try:
+        if spec.matrix:
+            matrix_dataset(spec, spec.matrix, lambda exists: (), ())
+            return []
+        cleaner = _Cleaner(root, source, spec)
+        cleaner.load(list(spec.variables), [])
+        problems = cleaner.choose_rows()
+        for name in spec.variables:
+            try:
+                cleaner.maker.make(name)
+            except CovaryError as error:
+                problems.append(error)
+    except CovaryError as error:
+        problems = [error]
+    return source.place(together(problems)).problems() if problems else []
+
+
+class _Cleaner:
+    def __init__(self, root: Path, source: Source, spec: DatasetSpec) -> None:
+        self.source, self.spec = source, spec
+        self.frame = Frame(root, spec)
+        self.catalogue = Catalogue(spec, self.frame)
+        self.existing: set[str] = set()
+        self.ids: NDArray[np.bytes_] | None = None
+        self.duplicates = 0
+        self.exclusions: list[Exclusion] = []
+        self.blanked: dict[str, tuple[Blanked, ...]] = {"": ()}
+        entry = self.catalogue.find(spec.id) if spec.id else None
+        self.id_column = (self.catalogue.column(entry) if entry else None) or spec.id
+
+    def exists(self, name: str) -> bool:
+        self.existing.update([name] * self.catalogue.exists(name))
+        return name in self.existing
+
+    def case(self, row: int) -> str:
+        return str(Case(row + 1, None if self.ids is None else self.ids[row].decode()))
+
+    def load(self, names: list[str], conditions: list[str]) -> None:
+        columns = self.catalogue.columns_behind(names, [*conditions, *(rule.when for rule in self.spec.exclude)])
+        identifying = [self.id_column] if self.id_column else []
+        coded = [rules.column or name for name, rules in self.spec.variables.items() if rules.type == "categorical"]
+        self.frame.load([*columns, *identifying], verbatim=[*identifying, *coded])
+        self.maker = Maker(self.source, self.spec, self.frame, self.catalogue, self.case)
+
+    def choose_rows(self) -> list[CovaryError]:
+        """Drops duplicates and applies each exclusion. It goes on past a fault, so as to find them all."""
+        problems = []
+        try:
+            if self.id_column:
+                self._identify(self.id_column)
+        except CovaryError as error:
+            problems.append(error)
+        for index in range(len(self.spec.exclude)):
+            try:
+                self._exclude(index)
+            except CovaryError as error:
+                problems.append(self.source.place(error, "exclude", index, "when"))
+        return problems
+
+    def _identify(self, column: str) -> None:
+        self.catalogue.require_column(column, ("id",))
+        self.ids, groups = keys.identifiers(self.frame.cells(column), column)
+        repeated = keys.repeats(groups, self.spec.duplicates or "first")
+        self.duplicates = int(np.count_nonzero(repeated))
+        if self.duplicates and not self.spec.duplicates:
+            row = int(repeated.argmax())
+            others = f", and {self.duplicates - 1:,} more rows repeat an id" if self.duplicates > 1 else ""
+            raise CovaryError(
+                f'The id "{column}" has the value "{self.case(row)}" more than once{others}. Correct the file, or '
+                'choose which row to keep with "duplicates: first" or "duplicates: last".',
+                self.frame.locate(column, row),
+            )
+        self.maker.leave_out(repeated)
+
+    def _exclude(self, index: int) -> None:
+        rule, rows = self.spec.exclude[index], self.maker.rows
+        truth, blanked = self.maker.condition(rule.when, with_z=True)
+        met, undecided = rows & (truth == 1), rows & np.isnan(truth)
+        if undecided.any() and not rule.if_missing:
+            others = f" and {count - 1:,} more" if (count := np.count_nonzero(undecided)) > 1 else ""
+            raise CovaryError(
+                f'"{rule.when}" is neither true nor false for case {self.case(int(undecided.argmax()))}{others}, '
+                'because a value is missing. Add "if_missing: keep" or "if_missing: exclude" to this exclusion.'
+            )
+        dropped = met | undecided if rule.if_missing == "exclude" else met
+        if (dropped == rows).all():
+            raise CovaryError(f'"{rule.when}" excludes every row that is left. It should describe the rows to drop.')
+        self.maker.leave_out(dropped)
+        self.blanked[""] += blanked
+        counts = int(np.count_nonzero(met)), int(np.count_nonzero(undecided))
+        self.exclusions.append(Exclusion(rule.when, rule.reason, *counts, rule.if_missing == "keep"))
+
+    def dataset(self, names: list[str], conditions: list[str]) -> Dataset:
+        rows = self.maker.rows
+        variables, columns, errors = {}, {}, {}
+        for name in names:
+            try:
+                made = self._analysable(name)
+                variables[name], columns[name] = _on_rows(name, made, rows)
+                self.blanked[name] = made.blanked
+            except CovaryError as error:
+                errors[name] = error.with_traceback(None)
+        chosen: dict[str, Mask | CovaryError] = {}
+        for text in conditions:
+            try:
+                chosen[text] = self.maker.condition(text)[0][rows] == 1
+            except CovaryError as error:
+                chosen[text] = error.with_traceback(None)
+        kept = int(np.count_nonzero(rows))
+        flow = Flow(
+            len(rows),
+            len(rows) - kept,
+            kept,
+            self.frame.files,
+            self.frame.joined,
+            self.duplicates,
+            tuple(self.exclusions),
+            self.blanked,
+        )
+        sample = Sample(variables, columns, np.flatnonzero(rows) + 1, self.ids, self.spec.names_cases)
+        return Dataset(sample, flow, frozenset(self.existing), errors, chosen)
+
+    def _analysable(self, name: str) -> Made:
+        entry = self.catalogue.require(name)
+        if self.spec.id and entry in (self.catalogue.find(self.spec.id), Entry(self.id_column or "", False)):
+            raise CovaryError(
+                f'"{name}" is the dataset\'s id, which names the cases and measures nothing. Leave it out.'
+            )
+        return self.maker.make(name)
+
+
+def _on_rows(name: str, made: Made, rows: Mask) -> tuple[Variable, Floats]:
+    values = made.values
+    data = np.ascontiguousarray(values.data if rows.all() else values.data[rows])
+    reference = values.reference or next(iter(values.levels), None)
+    variable = replace(made.variable, name=name, levels=values.levels, reference=reference, ordered=values.ordered)
+    return drop_empty_levels(variable, data) if values.levels else (variable, data)

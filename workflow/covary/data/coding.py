@@ -1,0 +1,217 @@
+"""Applies a variable's rules to its cells, and refuses whatever could be a silent misreading."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from covary.arrays import Floats, Mask
+from covary.data import numerals
+from covary.data.categories import declared_levels, found_levels
+from covary.data.cells import Cells, Codebook, worded_cells
+from covary.data.spelling import folded, is_placeholder, is_void, quoted, written
+from covary.data.values import Values
+from covary.errors import CovaryError, Location, suggest
+from covary.spec.dataset import VariableSpec
+
+_NINES = np.array(
+    [
+        value
+        for digits in range(1, 13)
+        for decimals in ("", ".9", ".99", ".999")
+        for size in [float("9" * digits + decimals)]
+        for value in ((-size, size) if digits > 1 else (-size,))
+    ]
+)
+_NO_ANSWER = re.compile(
+    r"^(refused?|refusal|declined|dk|na|n/a|missing)$|\b(refused?|declined?) to (answer|say|state|respond)"
+    r"|\b(don'?t|do not|doesn'?t) know\b|\bprefer not to|\brather not say|^no (answer|response)$|^not answered$"
+    r"|^not applicable$|^(refused|dk)\s*[/(,]"
+)
+
+
+@dataclass(frozen=True)
+class Coded:
+    values: Values
+    coded_missing: int
+    out_of_range: int
+
+
+@dataclass(frozen=True)
+class Coder:
+    """Codes one column, or the result of one formula or scale."""
+
+    name: str  # what messages call it
+    rules: VariableSpec
+    case: Callable[[int], str]
+    locate: Callable[[int], Location] | None = None  # only a file's own cells have a place, and can hide codes
+    shared_codes: Sequence[str] = ()
+    is_item: bool = False
+
+    def code(self, cells: Cells) -> Coded:
+        codes = [*self.shared_codes, *self.rules.missing, *(k for k, new in self.rules.recode.items() if new is None)]
+        coded = _any(cells, codes) if cells.flagged is None else _any(cells, codes) | cells.flagged
+        cells = self._without_placeholders(cells.without(coded))
+        if self.is_item:  # whose range is that of the recoded answers
+            cells, outside = self._within_range(self._recoded(cells))
+        else:
+            cells, outside = self._within_range(cells)
+            cells = self._recoded(cells)
+        return Coded(self._with_reference(self._values(cells)), int(np.count_nonzero(coded)), outside)
+
+    def _refuse(self, cells: Cells, rows: Mask, problem: str) -> CovaryError:
+        row, count = int(rows.argmax()), np.count_nonzero(rows)
+        others = f" and {count - 1:,} more like it" if count > 1 else ""
+        message = f'"{self.name}" has the value "{cells.shown(row):.80}" (case {self.case(row)}{others}), {problem}'
+        return CovaryError(message, self.locate(row) if self.locate else None)
+
+    def _without_placeholders(self, cells: Cells) -> Cells:
+        if cells.codes is None or not self.locate:
+            return cells
+        cells = cells.without(cells.words_where(is_void))
+        placeholders = cells.words_where(is_placeholder)
+        if placeholders.any():
+            placeholders &= ~_any(cells, [*self.rules.level_names, *self.rules.recode])
+        rest = cells.without(placeholders)
+        if placeholders.any() and not _is_mostly_numeric(rest):
+            raise self._refuse(
+                cells,
+                placeholders,
+                'which in a text column could be either a category or no answer. List it under "missing" or "levels".',
+            )
+        return rest
+
+    def _within_range(self, cells: Cells) -> tuple[Cells, int]:
+        if not self.rules.range:
+            return cells, 0
+        outside = (cells.numbers < self.rules.range[0]) | (cells.numbers > self.rules.range[1])
+        return cells.without(outside), int(np.count_nonzero(outside))
+
+    def _recoded(self, cells: Cells) -> Cells:
+        recode = {stored: new for stored, new in self.rules.recode.items() if new is not None}
+        if not recode:
+            return cells
+        targets = list(dict.fromkeys(recode.values()))
+        chosen = np.full(len(cells), -1)
+        kept = [(new, new) for new in targets if not numerals.is_number(new)]
+        for stored, new in (*kept, *recode.items()):
+            chosen[cells.matching(stored)] = targets.index(new)
+        changed, results = chosen >= 0, worded_cells(chosen, targets)
+        rest = cells.without(changed)
+        unlisted = rest.is_filled() if results.is_text().any() else rest.is_text()
+        if unlisted.any():
+            hint = suggest(cells.shown(int(unlisted.argmax())), recode)
+            raise self._refuse(
+                cells, unlisted, f'which "recode" does not list. Add it there or under "missing". {hint}'
+            )
+        if not self.rules.range and not self.rules.levels:
+            self._check_hidden_codes(rest, np.where(changed, results.numbers, rest.numbers))
+        numbers = np.where(changed, results.numbers, cells.numbers)
+        return Cells(numbers, results.codes, results.words, Codebook(cells.codebook.label))
+
+    def _values(self, cells: Cells) -> Values:
+        rules = self.rules
+        if rules.levels:
+            values, unlisted = declared_levels(cells, rules.level_names)
+            if unlisted.any():
+                hint = suggest(cells.shown(int(unlisted.argmax())), rules.level_names)
+                raise self._refuse(
+                    cells, unlisted, f'which "levels" does not list. Add it there or under "missing". {hint}'
+                )
+            return values
+        if not rules.range and not rules.recode:
+            self._check_hidden_codes(cells, cells.numbers)
+        if rules.type == "categorical":
+            return found_levels(cells, self.name)
+        if cells.is_text().any():
+            self._check_text(cells)
+            return found_levels(cells, self.name)
+        if rules.type is None and not self.is_item and self._is_labelled_throughout(cells):
+            return found_levels(cells, self.name)
+        return Values(cells.numbers, stored=cells if cells.codebook.value_labels else None)
+
+    def _check_text(self, cells: Cells) -> None:
+        """Passes only a column that is plainly one of categories."""
+        text, rules = cells.is_text(), self.rules
+        needs_numbers = rules.type == "numeric" or rules.range is not None or self.is_item
+        if not needs_numbers and (not self.locate or rules.recode):
+            return
+        words = cells.distinct_texts(text)
+        whole = not (cells.numbers % 1 > 0).any()
+        if not needs_numbers and whole and numerals.are_choices(words):
+            return
+        numerals_otherwise = 2 * sum(map(numerals.is_number, words[:1000])) > len(words[:1000])
+        if numerals_otherwise:
+            raise self._refuse(
+                cells,
+                cells.words_where(numerals.is_number) & text,
+                "which is no number under the decimal mark of the rest of the file. Correct it in the file, set "
+                '"decimal", or declare "type: categorical" if these are not amounts.',
+            )
+        if needs_numbers or _is_mostly_numeric(cells):
+            kind = "" if needs_numbers else ', or declare "type: categorical"'
+            raise self._refuse(
+                cells,
+                text,
+                f'which is text where numbers are expected. Correct it in the file, list it under "missing" or '
+                f'"recode"{kind}.',
+            )
+
+    def _is_labelled_throughout(self, cells: Cells) -> bool:
+        labels = cells.codebook.value_labels
+        if not labels:
+            return False
+        codes = np.unique(cells.numbers[cells.is_number()])
+        if not len(codes) or len(codes) > len(labels) or not all(code in labels for code in codes):
+            return False
+        if len(codes) > 2:
+            raise CovaryError(
+                f'All {len(codes)} codes of "{self.name}" have labels ({quoted((labels[c] for c in codes), 3)}), so it '
+                'could be either an amount or a set of categories. Declare "type: numeric" or "type: categorical" for it.'
+            )
+        return True
+
+    def _check_hidden_codes(self, cells: Cells, among: Floats) -> None:
+        """Refuses values that look like missing codes. `among` holds the numbers that they would be analyzed with."""
+        if not self.locate:
+            return
+        remedy = 'List it under "missing". If it is a real value, declare a "range" or "levels" that includes it.'
+        if self.is_item:
+            remedy = 'List it under "missing", or declare the scale\'s "item_range".'
+        for label in cells.codebook.value_labels.values():
+            if _NO_ANSWER.search(folded(label)) and (rows := cells.matching(label)).any():
+                raise self._refuse(cells, rows, f'which the file labels "{label}". {remedy}')
+        ends = np.array([np.fmin.reduce(among), np.fmax.reduce(among)])
+        if np.isin(ends, _NINES).any():
+            nines = np.isin(cells.numbers, _NINES)
+            others = among[~nines & ~np.isnan(among)]
+            low, high = (others.min(), others.max()) if len(others) else (-np.inf, np.inf)
+            far = nines & ((cells.numbers < 2 * low - high) | (cells.numbers > 2 * high - low))
+            if far.any():
+                span = f"the other values run from {written(low)} to {written(high)}"
+                raise self._refuse(cells, far, f"which looks like a code for no answer, since {span}. {remedy}")
+
+    def _with_reference(self, values: Values) -> Values:
+        typed = self.rules.reference
+        if typed is None:
+            return values
+        if not values.levels:
+            message = f'"{self.name}" is numeric, so it has no reference level. Declare its "levels" or "type".'
+            raise CovaryError(message, key=("reference",))
+        named = [level for level in values.levels if folded(level) == folded(typed)]
+        if not named and values.stored:
+            named = [values.levels[int(index)] for index in values.data[values.stored.matching(typed)][:1]]
+        if not named:
+            message = f'"{self.name}" has no level "{typed}". {suggest(typed, values.levels)}'
+            raise CovaryError(message, key=("reference",))
+        return replace(values, reference=named[0])
+
+
+def _any(cells: Cells, codes: Sequence[str]) -> Mask:
+    return reduce(np.logical_or, map(cells.matching, codes), np.zeros(len(cells), np.bool_))
+
+
+def _is_mostly_numeric(cells: Cells) -> bool:
+    return bool(np.count_nonzero(cells.is_number()) >= np.count_nonzero(cells.is_text()))

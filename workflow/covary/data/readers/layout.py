@@ -1,0 +1,171 @@
+"""Finds the table in a grid of cells: under its titles and extra headers, and above its notes and totals."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TypeAlias
+
+from covary.data.numerals import is_number
+from covary.data.readers.stored import no_rows
+from covary.data.spelling import folded, is_placeholder, tidy
+from covary.errors import CovaryError
+
+Row: TypeAlias = Sequence[str]
+
+FOOTER_ROWS = 30
+_PROFILED_ROWS = 120
+_NO_SUBHEADING = {"", "response", "open-ended response"}
+_NOTE = re.compile(r"(notes?|sources?|data source|quellen?|fuente|anmerkung|key|legend)\s*[:.]|[*†©]|#\s")
+_TOTAL = re.compile(
+    r"((grand|column|overall) )?(totals?|totale|totaal|sums?|summe|summa|suma|somme|gesamt|insgesamt|итого|合計|合计"
+    r"|means?|averages?|avg\.?|median|mittelwert|moyenne|promedio|standard deviation|std?\.? ?dev\.?)\s*(\(.*\))?:?"
+)
+# These are also names and codes, so they count only next to other signs of a footer.
+_STATISTIC = re.compile(r"(n|m|sd|se|all|overall|count|variance|min\.?|max\.?|minimum|maximum):?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    headings: list[str]
+    header: int  # the row of names, from 0
+    start: int  # the first row that can hold a case
+    numeric: frozenset[int]  # the columns that hold mostly numbers
+    sample: Sequence[Row]  # the first rows of data
+
+
+def _filled(row: Row) -> list[int]:
+    return [i for i, cell in enumerate(row) if cell.strip()]
+
+
+def _is_word(cell: str) -> bool:
+    return not is_number(cell) and not is_placeholder(cell)
+
+
+def _numeric_columns(rows: Sequence[Row]) -> frozenset[int]:
+    def is_numeric(column: Row) -> bool:
+        counts = Counter(column)
+        numbers = sum(n for cell, n in counts.items() if is_number(cell))
+        return numbers > 0 and numbers >= sum(n for cell, n in counts.items() if _is_word(cell))
+
+    return frozenset(i for i, column in enumerate(zip_longest(*rows, fillvalue="")) if is_numeric(column))
+
+
+def _words_in(row: Row, columns: frozenset[int]) -> list[str]:
+    return [cell for i, cell in enumerate(row) if i in columns and _is_word(cell)]
+
+
+def find_layout(grid: Sequence[Row], file: str, header: int | None) -> Layout:
+    """`grid` is the top of the file, and `header` the row of names that the spec gives, from 1."""
+    rows = [i for i, row in enumerate(grid) if any(map(str.strip, row))]
+    if not rows:
+        raise no_rows(file)
+    if header and header - 1 not in rows:
+        raise CovaryError(f'Row {header} of "{file}" is empty. Set "header" to the row of names.', key=("header",))
+    top = header - 1 if header else _header_row(grid, rows[:_PROFILED_ROWS])
+    below = [i for i in rows if i > top]
+    numeric = _numeric_columns([grid[i] for i in below[:_PROFILED_ROWS]])
+    headings, extra = _headings(grid[top], [grid[i] for i in below[:_PROFILED_ROWS]], numeric)
+    start = below[extra - 1] + 1 if extra else top + 1
+    return Layout(headings, top, start, numeric, [grid[i] for i in below[extra:]])
+
+
+def _header_row(grid: Sequence[Row], rows: list[int]) -> int:
+    for i in rows[:10]:
+        if _is_surveymonkey(grid[i:]):
+            return i
+    filled = {i: _filled(grid[i]) for i in rows}
+    counts = Counter(column for columns in filled.values() for column in columns)
+    used = {column for column, n in counts.items() if 4 * n >= max(counts.values())}
+    # R and pandas leave the first column without a name.
+    cover = {i: len(used & {*filled[i], min(used)}) for i in rows}
+    wide = [i for i in rows if 2 * cover[i] > len(used) and (len(filled[i]) > 1 or len(used) < 3)] or rows
+    numeric = _numeric_columns([grid[i] for i in wide])
+    candidates = []
+    for i in wide:
+        if len(_words_in(grid[i], numeric)) < sum(is_number(grid[i][c]) for c in filled[i] if c in numeric):
+            break
+        if _words_in(grid[i], numeric):
+            candidates.append(i)
+    if not candidates:
+        return wide[0]
+
+    def merit(i: int) -> tuple[int, bool, bool]:
+        names = {grid[i][column] for column in filled[i]}
+        first = grid[i][filled[i][0]].strip()
+        named = len(names) + (min(used) not in filled[i])
+        return min(named, len(used)), not first.endswith(":") and not first.startswith("#"), i + 1 in filled
+
+    return max(candidates, key=merit)
+
+
+def _is_surveymonkey(rows: Sequence[Row]) -> bool:
+    starts = [folded(row[0]).replace(" ", "") if row else None for row in rows[:2]]
+    return starts == ["respondentid", ""] and not any(map(str.strip, rows[1][:2]))
+
+
+def _headings(top: Row, below: Sequence[Row], numeric: frozenset[int]) -> tuple[list[str], int]:
+    """The names, and how many of the rows below them belong to the header."""
+    if _is_surveymonkey([top, *below[:1]]):
+        pairs = zip_longest(top, below[0], fillvalue="")
+        return [tidy(question if folded(item) in _NO_SUBHEADING else item) for question, item in pairs], 1
+    names = list(map(tidy, top))
+    for i, row in enumerate(below[:2]):
+        if any(cell.lstrip().startswith(('{"ImportId"', "{'ImportId'")) for cell in row):
+            return names, i + 1
+    return names, int(len(below) > 2 and _is_second_header(below, numeric))
+
+
+def _is_second_header(below: Sequence[Row], numeric: frozenset[int]) -> bool:
+    """Question texts, labels or units under the names, or totals above the cases."""
+    row = below[0]
+    if _is_labelled(row, _TOTAL, below):
+        return True
+    if any(map(is_number, row)):
+        return False
+    qualtrics = {"responseid", "startdate"} <= {folded(cell).replace(" ", "") for cell in row}
+    words = _words_in(row, numeric)
+    return qualtrics or (len(set(words)) > 1 and 2 * len(words) > len(numeric) and not set(row) & set(below[1]) - {""})
+
+
+def _is_labelled(row: Row, label: re.Pattern[str], others: Sequence[Row]) -> bool:
+    """Whether the row's only words are such a label, which no other row has in that column."""
+    words = [(i, cell) for i, cell in enumerate(row) if _is_word(cell) and cell.strip() not in "-–—"]
+    if not words or not all(label.fullmatch(folded(cell)) for _, cell in words):
+        return False
+    column, word = words[0]
+    return sum(len(other) > column and folded(other[column]) == folded(word) for other in others) <= 1
+
+
+def footer_length(layout: Layout, tail: Sequence[Row], records: Sequence[int]) -> int:
+    """How many of the last filled rows are notes or totals. `records` numbers them, which shows the empty rows."""
+    gaps = [i for i in range(1, len(tail)) if records[i] - records[i - 1] > 1]
+    length = 0
+    for i in reversed(range(1, len(tail))):
+        row, apart = tail[i], len(gaps) < 4 and any(gap <= i for gap in gaps)
+        totals = _is_labelled(row, _TOTAL, tail) and _is_labelled(row, _TOTAL, layout.sample)
+        if totals or _is_note(row, layout, apart):
+            length = len(tail) - i
+        elif not _is_labelled(row, _STATISTIC, tail):
+            break
+        elif i in gaps or _words_in(row, layout.numeric):
+            length = len(tail) - i
+    return length
+
+
+def opens_note(cell: str) -> bool:
+    return bool(_NOTE.match(folded(cell)))
+
+
+def _is_note(row: Row, layout: Layout, apart: bool) -> bool:
+    filled = _filled(row)
+    if not filled or not _is_word(row[filled[0]]):
+        return False
+    first, numbers = row[filled[0]], sum(is_number(row[i]) for i in filled)
+    if opens_note(first):
+        return not numbers or ":" in first
+    if len(filled) == 1 and sum(map(bool, layout.headings)) > 1:
+        seen = sum(len(other) > filled[0] and other[filled[0]] == first for other in layout.sample) > 1
+        return not seen and (apart or filled[0] in layout.numeric or len(first.split()) > 2)
+    return apart and not numbers and bool(_words_in(row, layout.numeric))

@@ -1,0 +1,139 @@
+"""What every reader gives: columns as the file stores them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from covary.arrays import Floats, Mask
+from covary.data import buffers, numerals
+from covary.data.buffers import Arrow
+from covary.data.cells import Cells, Codebook, parse_text
+from covary.data.spelling import quoted
+from covary.errors import CovaryError, Location
+
+SAMPLED_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class StoredColumn:
+    """It has numbers, text or both. A cell that is in one is NaN or null in the other."""
+
+    numbers: Floats | None = None
+    text: Arrow = None
+    codebook: Codebook = field(default_factory=Codebook)
+    flagged: Mask | None = None
+
+    def is_blank(self) -> Mask:
+        if self.text is None:
+            return np.isnan(self.numbers) if self.numbers is not None else np.zeros(0, np.bool_)
+        blank = blank_text(buffers.as_one_text(self.text))
+        return blank if self.numbers is None else blank & np.isnan(self.numbers)
+
+    def only(self, rows: Mask) -> "StoredColumn":
+        if rows.all():
+            return self
+        numbers, flagged = (None if values is None else values[rows] for values in (self.numbers, self.flagged))
+        text = None if self.text is None else self.text.filter(buffers.from_mask(rows))
+        return StoredColumn(numbers, text, self.codebook, flagged)
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The data rows of some of a file's columns."""
+
+    file: str
+    rows: int
+    columns: dict[int, StoredColumn]
+    decimal: str | None = None  # unless nothing in the file's first rows settles it
+    delimiter: str | None = None
+    footer: int = 0  # rows of notes or totals that were left out
+    line_of: Callable[[int], int | None] = lambda row: None
+
+    def cells(self, index: int, name: str, verbatim: bool) -> Cells:
+        """Gives up the stored column, so that no column is held both as text and as numbers."""
+        column = self.columns.pop(index)
+        if column.text is None:
+            cells = Cells(np.asarray(column.numbers))
+        else:
+            try:
+                text = buffers.as_one_text(column.text)
+            except pa.ArrowInvalid:
+                raise wrong_encoding(self.file, f'The column "{name}"') from None
+            cells = parse_text(text, self.decimal or self._own_mark(text, name, verbatim), verbatim)
+            if column.numbers is not None:
+                cells = replace(cells, numbers=np.where(np.isnan(column.numbers), cells.numbers, column.numbers))
+        return replace(cells, codebook=column.codebook, flagged=column.flagged)
+
+    def _own_mark(self, text: Arrow, name: str, verbatim: bool) -> str:
+        content = buffers.to_bytes(text)[1]
+        if not ((content == ord(".")).any() or (content == ord(",")).any()):
+            return "."
+        marked = text.filter(pc.match_substring_regex(text, "[0-9][.,]|[.,][0-9]")).unique()[:SAMPLED_ROWS].to_pylist()
+        if mark := numerals.decimal_mark([marked], self.delimiter):
+            return mark
+        # A file with semicolons may group thousands with points; one with commas has no decimal commas.
+        doubtful = {",": "", ";": ".,"}.get(self.delimiter or "", ",")
+        twofold = [v for v in marked if set(v) & set(doubtful) and all(numerals.is_number(v, m) for m in ".,")]
+        if twofold and not verbatim:
+            raise CovaryError(
+                f'In the column "{name}", the mark in {quoted(twofold[:1])} could set off either decimals or '
+                'thousands. Give the file\'s decimal mark in the dataset, with decimal: "," or decimal: "."',
+                Location(self.file),
+            )
+        return "."
+
+
+class DataFile(Protocol):
+    name: str
+    headings: list[str]  # empty for a column without a name
+
+    def read(self, indices: Sequence[int]) -> Contents: ...
+
+
+def blank_text(text: Arrow) -> Mask:
+    return ~buffers.to_mask(pc.match_substring_regex(text, r"\S"))
+
+
+def filled_rows(rows: int, columns: Iterable[StoredColumn]) -> Mask:
+    """Takes only as many columns as it needs to see that no further row is empty."""
+    empty = np.ones(rows, np.bool_)
+    for column in columns:
+        empty &= column.is_blank()
+        if not empty.any():
+            break
+    return ~empty
+
+
+def stored_objects(values: Sequence[Any], spell: Callable[[Any], str] = str) -> StoredColumn:
+    """A column of Python objects, which is how some libraries deliver one."""
+    if set(map(type, values)) <= {float, int, type(None)}:
+        return StoredColumn(np.array(values, np.float64))
+    objects = np.fromiter(values, object, len(values))
+    kinds = np.fromiter(map(type, values), object, len(values))
+    is_number = (kinds == float) | (kinds == int)  # noqa: E721 (elementwise)
+    numbers = np.where(is_number, objects, np.nan).astype(np.float64)
+    is_text = ~is_number & (kinds != type(None))  # noqa: E721
+    words = buffers.from_texts(list(map(spell, objects[is_text])))
+    return StoredColumn(numbers, words.take(buffers.from_numbers(np.cumsum(is_text) - 1, is_text)))
+
+
+def no_rows(file: str) -> CovaryError:
+    return CovaryError(f'"{file}" has no rows of data. It needs a row of names, and a row for each case.')
+
+
+def damaged(file: str, kind: str, cause: Exception) -> CovaryError:
+    detail = str(cause).partition("\n")[0].rstrip(".")
+    message = f"This cannot be read as {kind} ({detail:.200}). Check that its ending is right, or save it again."
+    return CovaryError(message, Location(file))
+
+
+def wrong_encoding(file: str, part: str = "This file") -> CovaryError:
+    return CovaryError(
+        f'{part} holds characters that could not be decoded. Name the file\'s "encoding" beside its "file" key '
+        "(Excel on Western systems writes windows-1252), or save it as UTF-8.",
+        Location(file),
+    )

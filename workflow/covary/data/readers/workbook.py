@@ -1,0 +1,93 @@
+"""Excel and OpenDocument spreadsheets."""
+
+import zipfile
+from collections.abc import Sequence
+from itertools import zip_longest
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from covary.data.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, check_size
+from covary.data.numerals import decimal_mark
+from covary.data.readers.layout import FOOTER_ROWS, find_layout, footer_length
+from covary.data.readers.stored import (
+    SAMPLED_ROWS,
+    Contents,
+    StoredColumn,
+    damaged,
+    filled_rows,
+    no_rows,
+    stored_objects,
+)
+from covary.data.spelling import folded, written
+from covary.errors import CovaryError, suggest
+from covary.spec.dataset import Reading
+
+
+class Reader:
+    def __init__(self, path: Path, name: str, options: Reading) -> None:
+        self.name = name
+        try:
+            if zipfile.is_zipfile(path):
+                with zipfile.ZipFile(path) as archive:
+                    unpacked = sum(part.file_size for part in archive.infolist())
+                check_size(name, unpacked, MAX_WORKBOOK_BYTES, "bytes when unpacked")
+            with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+                sheet = _chosen_sheet(book, name, options.sheet)
+                height, width = sheet.end or (0, 0)
+                check_size(name, height * width, MAX_WORKBOOK_CELLS, "cells in the used part of its sheet")
+                self.grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+                merged = sheet.merged_cell_ranges or []
+        except (CalamineError, zipfile.BadZipFile) as error:
+            raise damaged(name, "a workbook", error) from None
+        top = self.grid[: SAMPLED_ROWS + (options.header or 0)]
+        self.layout = find_layout([list(map(_spelled, row)) for row in top], name, options.header)
+        self.headings = self.layout.headings
+        for (first, column), (last, _) in merged:
+            if self.layout.start <= first < len(self.grid) and column < len(self.headings):
+                for row in self.grid[first : last + 1]:  # a value that is merged down a column holds for each row
+                    row[column] = self.grid[first][column]
+        columns = zip_longest(*top[self.layout.start :])
+        self.decimal = options.decimal or decimal_mark([c for c in cells if isinstance(c, str)] for cells in columns)
+
+    def read(self, indices: Sequence[int]) -> Contents:
+        body = self.grid[self.layout.start :]
+
+        def column(index: int) -> StoredColumn:
+            return stored_objects(list(map(itemgetter(index), body)), _spelled)
+
+        kept = filled_rows(len(body), map(column, range(len(self.headings))))
+        records = np.flatnonzero(kept)
+        last = records[-FOOTER_ROWS:].tolist()
+        footer = footer_length(self.layout, [list(map(_spelled, body[i])) for i in last], last)
+        kept[records[len(records) - footer :]] = False
+        lines = records + self.layout.start + 1
+        columns = {index: column(index).only(kept) for index in indices}
+        return Contents(self.name, int(kept.sum()), columns, self.decimal, None, footer, lambda row: int(lines[row]))
+
+
+def _chosen_sheet(book: CalamineWorkbook, file: str, wanted: str | None) -> CalamineSheet:
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if wanted:
+        for sheet in sheets:
+            if folded(sheet.name) == folded(wanted):
+                return book.get_sheet_by_name(sheet.name)
+        hint = suggest(wanted, [sheet.name for sheet in sheets])
+        raise CovaryError(f'"{file}" has no sheet "{wanted}". {hint}', key=("sheet",))
+    visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    if not visible:
+        raise no_rows(file)
+    first = book.get_sheet_by_name(visible[0])
+    if len(visible) > 1 and (first.height < 2 or first.width < 2):
+        hint = suggest("", visible[1:])
+        raise CovaryError(f'The first sheet of "{file}", "{visible[0]}", holds no table. Name the "sheet". {hint}')
+    return first
+
+
+def _spelled(cell: Any) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return written(cell) if isinstance(cell, float) else str(cell)

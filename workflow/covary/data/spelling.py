@@ -1,0 +1,52 @@
+"""How names and values are compared, ordered and written."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff\x00\x1a]")
+_ERROR_CELL = re.compile(r"#(n/a|null!|div/0!|value!|ref!|name\?|num!|spill!|calc!|nv|wert!|zahl!|bezug!)|err:\d{3}")
+_NO_ANSWER = {"na", "n/a", "nan", "null", ".", "<na>"}
+
+
+def tidy(text: str) -> str:
+    """Without the differences that nobody can see."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def folded(text: str) -> str:
+    """The same for all spellings of one name or level."""
+    return tidy(text).casefold().replace("’", "'")
+
+
+def is_void(text: str) -> bool:
+    """Missing in any column: a blank, or a spreadsheet's error."""
+    key = folded(text)
+    return not key or bool(_ERROR_CELL.fullmatch(key))
+
+
+def is_placeholder(text: str) -> bool:
+    """Missing in a numeric column. In a text column, some of these could be a category."""
+    return folded(text) in _NO_ANSWER or is_void(text)
+
+
+def natural_order(text: str) -> list[tuple[int, str]]:
+    """A sort key that puts Year 9 before Year 10, and ignores case and accents."""
+    plain = "".join(c for c in unicodedata.normalize("NFD", folded(text)) if not unicodedata.combining(c))
+    parts = re.split(r"([0-9]{1,30})", plain)
+    return [(int(part), "") if i % 2 else (0, part) for i, part in enumerate(parts)]
+
+
+def written(number: float) -> str:
+    """A whole number has no decimals."""
+    return np.format_float_positional(number + 0.0, trim="-")
+
+
+def quoted(texts: Iterable[str], most: int = 5) -> str:
+    """`"a", "b" and 3 more`, for a message."""
+    listed = [f'"{text:.80}"' for text in texts]
+    if len(listed) > most:
+        listed[most:] = [f"{len(listed) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(listed[:-1]), *listed[-1:]]))
