@@ -169,7 +169,7 @@ class Coder:
         if len(codes) > 2:
             raise CovaryError(
                 f'All {len(codes)} codes of "{self.name}" have labels ({quoted((labels[c] for c in codes), 3)}), so it '
-                'could be either an amount or a set of categories. Declare "type: numeric" or "type: categorical" for it.'
+                'could be an amount or a set of categories. Declare "type: numeric" or "type: categorical" for it.'
             )
         return True
 

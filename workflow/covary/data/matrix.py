@@ -97,8 +97,8 @@ def _standard_rows(matrix: MatrixSpec) -> Floats:
     for count in range(3, size + 1):
         if np.linalg.eigvalsh(correlations[:count, :count])[0] < 1e-10:
             raise CovaryError(
-                f'These correlations cannot all hold in one sample: with "{matrix.variables[count - 1]}", the matrix is '
-                "no longer positive definite. Check its row and those above it for a wrong sign or digit.",
+                f'These correlations cannot all hold in one sample: with "{matrix.variables[count - 1]}", the matrix '
+                "is no longer positive definite. Check its row and those above it for a wrong sign or digit.",
                 key=("matrix", "correlations", count - 2),
             )
     # Cosines of whole frequencies are orthogonal to each other and to the constant, so no random numbers are needed.

@@ -40,7 +40,7 @@ class Reader:
                 height, width = sheet.end or (0, 0)
                 check_size(name, height * width, MAX_WORKBOOK_CELLS, "cells in the used part of its sheet")
                 self.grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-                merged = sheet.merged_cell_ranges or []
+                merged = _merged_ranges(sheet)
         except (CalamineError, zipfile.BadZipFile) as error:
             raise damaged(name, "a workbook", error) from None
         top = self.grid[: SAMPLED_ROWS + (options.header or 0)]
@@ -85,6 +85,13 @@ def _chosen_sheet(book: CalamineWorkbook, file: str, wanted: str | None) -> Cala
         hint = suggest("", visible[1:])
         raise CovaryError(f'The first sheet of "{file}", "{visible[0]}", holds no table. Name the "sheet". {hint}')
     return first
+
+
+def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges or []
+    except CalamineError:  # not every format tells
+        return []
 
 
 def _spelled(cell: Any) -> str:
