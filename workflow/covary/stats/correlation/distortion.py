@@ -13,7 +13,7 @@ from covary.stats.correlation.pearson import Pairs, correlate, is_constant, is_d
 from covary.stats.correlation.ranks import Codes, coded, rank_correlation
 
 MATERIAL = 0.1  # the change in r that is worth a remark
-STRONG_SKEW = 1.0
+STRONG_SKEW = 1.0  # and three standard errors, which a small sample seldom reaches by chance
 _FEWEST_CASES = 6
 # Leaving a case out moves r by at most about twice its share of a variable's sum of squares.
 _TELLING_SHARE = 0.04
@@ -81,7 +81,7 @@ def _shape(column: Floats) -> _Shape:
     deviations = normalized(values)
     squares = deviations * deviations
     skew = float(squares @ deviations) * n * math.sqrt(n - 1) / (n - 2)
-    return _Shape(skew, abs(skew) >= max(STRONG_SKEW, 2 * math.sqrt(6 / n)), float(squares.max()))
+    return _Shape(skew, abs(skew) >= max(STRONG_SKEW, 3 * math.sqrt(6 / n)), float(squares.max()))
 
 
 def _outlier(columns: Sequence[Floats], pair: tuple[int, int], alpha: float) -> Outlier | None:

@@ -1,0 +1,212 @@
+import numpy as np
+import pytest
+
+from analyses.correlation_oracle import DATA, ORACLE, assert_holds, cautions, main
+from covary.errors import CovaryError
+
+NUMBERS = ["x", "y", "z", "w"]
+X = [1, 2, 3, 4, 5, 6, 7, 8]
+Y = [2, 1, 4, 3, 7, 5, 8, 6]
+
+
+@pytest.fixture
+def correlate(build):
+    def run(data, variables=None, dataset=None, formats=("html",), report=None, **keys):
+        spec = {"type": "correlation", "variables": variables or list(data), **keys}
+        return build(data, {"main": spec}, dataset, formats, **(report or {}))
+
+    return run
+
+
+def with_r(r, n):
+    """Two columns whose correlation is exactly r."""
+    basis = np.linalg.qr(np.column_stack([np.ones(n), np.random.default_rng(0).uniform(size=(n, 2))]))[0]
+    return {"x": basis[:, 1].tolist(), "y": (r * basis[:, 1] + (1 - r * r) ** 0.5 * basis[:, 2]).tolist()}
+
+
+@pytest.mark.parametrize(
+    ("expected", "variables", "keys", "tolerance"),
+    [
+        ("pearson", NUMBERS, {}, 1e-9),
+        ("greater", NUMBERS, {"alternative": "greater"}, 1e-9),
+        ("less", NUMBERS, {"alternative": "less"}, 1e-9),
+        ("spearman", ["x", "w", "item1", "pass"], {"method": "spearman"}, 1e-9),
+        ("kendall", ["x", "w", "item1", "pass"], {"method": "kendall"}, 1e-9),
+        ("polychoric", ["item1", "item2", "pass", "fail"], {"method": "polychoric"}, 1e-4),
+    ],
+)
+def test_matrices_agree_with_r(correlate, expected, variables, keys, tolerance):
+    pairs = main(correlate(DATA, variables, formats="json", **keys))["pairs"]
+    assert_holds(pairs, ORACLE[expected], tolerance)
+    assert pairs[variables[2]][variables[0]] == pairs[variables[0]][variables[2]]
+
+
+def test_listwise_uses_one_sample(correlate):
+    found = main(correlate(DATA, NUMBERS, formats="json", missing="listwise"))
+    assert_holds(found["pairs"]["x"]["y"], ORACLE["listwise"])
+
+
+@pytest.mark.parametrize(("method", "expected"), [("pearson", "partial"), ("spearman", "partial_ranks")])
+def test_partials_agree_with_r(correlate, method, expected):
+    built = correlate(DATA, ["x", "y"], control=["z", "group"], method=method)
+    assert_holds(main(built)["pairs"]["x"]["y"], {key: ORACLE[expected][key] for key in ("n", "r", "df", "p")})
+    assert "with z and group held constant" in built.text
+
+
+@pytest.mark.parametrize("method", ["holm", "bonferroni", "fdr"])
+def test_adjustments_agree_with_r(correlate, method):
+    pairs = main(correlate(DATA, NUMBERS, formats="json", adjust=method))["pairs"]
+    assert_holds({f"{a}.{b}": pairs[a][b]["p_adjusted"] for a in pairs for b in pairs[a]}, ORACLE["adjusted"][method])
+
+
+def test_stars_and_prose_go_by_the_same_adjusted_p(correlate):
+    plain, adjusted = (correlate(DATA, NUMBERS, adjust=method).text for method in ("none", "holm"))
+    assert ".26*" in plain and ".26*" not in adjusted
+    assert "not significant between y and w, r(74) = .26, padj = .070" in adjusted
+    assert "adjusted for six tests by Holm’s method" in adjusted
+
+
+def test_the_confidence_level_reaches_the_interval_and_its_label(correlate):
+    built = correlate(DATA, ["x", "z"], report={"confidence": 0.9})
+    assert_holds(main(built)["pairs"]["x"]["z"], ORACLE["ninety"])
+    assert "90% CI" in built.text and "95%" not in built.text
+
+
+def test_a_one_sided_test_keeps_a_two_sided_interval(correlate):
+    text = correlate(DATA, ["x", "y"], alternative="greater").text
+    assert "not significantly positive, r(78) = −.70, p > .999 (one-tailed), 95% CI [−.80, −.57]" in text
+    assert "other side of zero" in text
+
+
+def test_a_null_result_gets_no_direction_and_no_negative_zero(correlate):
+    text = correlate(with_r(-0.001, 30)).text
+    assert "was not significant, r(28) = .00, p = .996, 95% CI [−.36, .36]" in text
+    assert "negative" not in text
+
+
+def test_a_trivial_correlation_in_a_large_sample_is_called_so(correlate):
+    assert "even a trivial correlation can be significant" in correlate(with_r(0.06, 3000)).text
+
+
+@pytest.mark.parametrize(
+    ("strength", "r", "words"),
+    [
+        ("cohen", -0.297, "a medium negative correlation"),
+        ("fifths", 0.65, "a moderately strong positive correlation"),
+        ("conservative", 0.25, "positive but fell in the range of “little or none,” r"),
+        ({0.6: "impressive", 0.3: "so-so"}, 0.65, "an impressive positive correlation"),
+        ({0.6: "impressive", 0.3: "so-so"}, 0.25, "positive but less than so-so"),
+    ],
+)
+def test_strength_scales(correlate, strength, r, words):
+    assert words in correlate(with_r(r, 100), report={"strength": strength}).text
+
+
+def test_dichotomies_are_named_and_follow_the_reference(correlate):
+    data = {"score": X, "arm": ["a"] * 4 + ["b"] * 4, "side": ["l", "r"] * 4}
+    first, flipped = correlate(data), correlate(data, reference={"arm": "b"})
+    assert [main(first)["pairs"]["arm"][other]["kind"] for other in ("score", "side")] == ["point-biserial", "phi"]
+    assert main(first)["pairs"]["arm"]["score"]["r"] == pytest.approx(-main(flipped)["pairs"]["arm"]["score"]["r"])
+    assert all("(score higher for b than for a)" in built.text for built in (first, flipped))
+    assert "For arm, 0 = b and 1 = a" in flipped.text
+
+
+def test_ordered_levels_are_ranked_in_their_declared_order(correlate):
+    data = {"x": X[:6], "level": ["Low", "Low", "Medium", "Medium", "High", "High"]}
+    built = correlate(data, dataset={"variables": {"level": {"levels": ["Low", "Medium", "High"]}}}, method="kendall")
+    assert main(built)["pairs"]["x"]["level"]["r"] == pytest.approx(12 / (15 * 12) ** 0.5)
+
+
+def test_awkward_pairs_are_explained_and_fail_nothing(correlate):
+    data = {
+        "x": X,
+        "double": [2 * x for x in X],
+        "flat": [3] * 8,
+        "three": Y[:3] + [None] * 5,
+        "two": Y[:2] + [None] * 6,
+    }
+    built = correlate(data, adjust="holm")
+    pairs = main(built)["pairs"]["x"]
+    assert [(pair["r"] is None, pair["ci"], pair["note"]) for pair in pairs.values()] == [
+        (False, [1, 1], None),
+        (True, None, "constant"),
+        (False, None, "no-interval"),
+        (True, None, "too-few-cases"),
+    ]
+    assert main(built)["tests"] == 3
+    for words in ("was perfect", "for flat, which did not vary", "fewer than three cases", "too few cases for a conf"):
+        assert words in built.text
+
+
+def test_a_control_that_determines_a_variable_leaves_its_pairs_undefined(correlate):
+    data = {"x": X, "y": Y, "u": [3, 1, 4, 1, 5, 9, 2, 6], "copy": [0.1 * y + 7 for y in Y]}
+    built = correlate(data, ["x", "y", "u"], control=["copy"])
+    assert [pair["note"] for pair in main(built)["pairs"]["x"].values()] == ["determined", None]
+    assert "fully determined by copy" in built.text
+
+
+def test_an_empty_cell_counts_as_a_half(correlate):
+    built = correlate({"a": [0] * 21 + [1] * 14, "b": [0] * 12 + [1] * 23}, method="polychoric")
+    assert_holds(main(built)["pairs"]["a"]["b"], {"n": 35, "r": ORACLE["empty_cell"]}, 1e-4)
+    assert "tetrachoric" in built.text and "counted as 0.5" in built.text
+
+
+def test_an_outlier_keeps_its_place_in_the_file_past_blank_rows(correlate):
+    data = with_r(0, 20)
+    data["x"][2:5], data["x"][15], data["y"][15] = [None] * 3, 9, 9
+    built = correlate(data)
+    assert (main(built)["outliers"][0]["case"], "outlier" in cautions(built)) == ("16", True)
+    assert "Case 16, lay far from the others" in built.text
+
+
+def test_skew_is_noted_only_where_it_bears_on_r(correlate):
+    x, noise = np.random.default_rng(3).normal(size=(2, 500))
+    assert "The distribution of y was strongly skewed" in correlate({"x": x, "y": np.exp(1.3 * x)}).text
+    assert main(correlate({"x": noise, "y": np.exp(x)}, formats="json"))["skewed"] == []
+
+
+def test_a_large_matrix_is_summed_up(correlate):
+    rng = np.random.default_rng(4)
+    a, b = rng.normal(size=(2, 300))
+    sources = {"a1": a, "b1": b, "a2": a, "b2": -b, "a3": a, "b3": b, "a4": a, "b4": b, "alone": 0}
+    built = correlate({name: source + rng.normal(size=300) for name, source in sources.items()}, adjust="holm")
+    for words in ("Of the 36 correlations, 12 were", "a1, a2, a3, and a4 (", "involved alone", "The 28 Strongest"):
+        assert words in built.text
+
+
+def test_a_published_matrix_gives_partials(correlate):
+    matrix = {"n": 103, "variables": ["a", "b", "c"], "correlations": [[0.5], [0.6, 0.8]]}
+    built = correlate(None, ["a", "b"], {"matrix": matrix}, control=["c"])
+    assert_holds(main(built)["pairs"]["a"]["b"], {"r": 0.02 / 0.48, "df": 100, "zero_order": 0.5})
+    assert "Figure" not in built.text
+
+
+@pytest.mark.parametrize(
+    ("variables", "keys", "message"),
+    [
+        (["x"], {}, "at least two"),
+        (["x", "y", "x"], {}, '"x" is listed twice'),
+        (["x", "group"], {}, r'"group" has 3 categories \(a, b, c\)'),
+        (["x", "group"], {"method": "spearman"}, 'under "levels"'),
+        (["x", "item1"], {"method": "polychoric"}, '"x" has 7. different values'),
+        (["x", "y"], {"control": ["y"]}, "both correlated and held constant"),
+        (["x", "y"], {"control": ["z"], "method": "kendall"}, 'takes no "control"'),
+        (["x", "y"], {"control": ["z", "twice"]}, '"twice" is determined by "z"'),
+        (["x", "y"], {"control": ["group"], "where": 'group == "a"'}, '"group" is constant'),
+    ],
+)
+def test_refusals(correlate, variables, keys, message):
+    with pytest.raises(CovaryError, match=message):
+        correlate(DATA | {"twice": [2 * z for z in DATA["z"]]}, variables, formats="json", **keys)
+
+
+@pytest.mark.needs_r
+def test_the_r_script_agrees(build):
+    numbers = {"type": "correlation", "variables": ["x", "w", "pass"]}
+    analyses = {
+        "pearson": numbers | {"alternative": "less", "adjust": "holm"},
+        "kendall": numbers | {"method": "kendall"},
+        "partial": numbers | {"method": "spearman", "control": ["z", "group"]},
+        "polychoric": numbers | {"method": "polychoric", "variables": ["item1", "item2", "pass"]},
+    }
+    assert build(DATA, analyses).refit().count("agrees:") >= 21

@@ -1,0 +1,157 @@
+import numpy as np
+import pytest
+
+from analyses.correlation_oracle import DATA, ORACLE, assert_holds, cautions, main
+from covary.errors import CovaryError
+
+X = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+Y = [2, 1, 4, 3, 7, 5, 8, 6, 10, 9]
+EVERYTHING = {"control": ["z", "group"], "by": "group", "population_sd": 5}
+RELIABLE = {"variables": {"x": {"reliability": 0.9}, "y": {"reliability": 0.95}}}
+
+
+@pytest.fixture
+def relate(build):
+    def run(data, dataset=None, formats=("html",), **keys):
+        return build(data, {"main": {"type": "relationship", "x": "x", "y": "y", **keys}}, dataset, formats)
+
+    return run
+
+
+def test_everything_agrees_with_r(relate):
+    built = relate(DATA, RELIABLE, **EVERYTHING)
+    found, partial = main(built), dict(ORACLE["partial"])
+    assert_holds(found, ORACLE["relationship"] | {"part": {"r": partial.pop("part")}, "partial": partial})
+    assert (found["pattern"], found["simpson"], cautions(built)) == ("reversed", True, [])
+    assert "Simpson’s paradox" in built.text
+    assert "negative over all cases but positive within the groups" in built.text
+
+
+@pytest.mark.needs_r
+def test_the_r_script_agrees(relate):
+    assert relate(DATA, RELIABLE, alternative="less", **EVERYTHING).refit().count("agrees:") >= 13
+
+
+def test_a_one_sided_test_does_not_hide_simpsons_paradox(relate):
+    assert main(relate(DATA, formats="json", by="group", alternative="less"))["simpson"]
+
+
+def test_negating_y_swaps_the_words_and_keeps_the_size(relate):
+    dataset = {"variables": {"x": {"unit": "dollars"}, "y": {"unit": "points"}}}
+    up, down = (relate({"x": [1000 * x for x in X], "y": [sign * y for y in Y]}, dataset).text for sign in (1, -1))
+    assert "each additional 1,000 dollars" in up
+    assert "0.90 points higher" in up and "0.90 SD above the mean on the other" in up
+    assert "0.90 points lower" in down and "0.90 SD below the mean on the other" in down
+
+
+def test_a_perfect_correlation_is_called_perfect(relate):
+    built = relate({"x": X, "y": [3 - 0.1 * x for x in X]})
+    assert [main(built)[key] for key in ("r", "t", "sse", "curvature")] == [-1, None, 0, None]
+    assert "was perfect, r = −1.00" in built.text
+
+
+def test_three_cases_have_no_interval(relate):
+    built = relate({"x": X[:3], "y": Y[:3]})
+    assert (main(built)["df"], main(built)["ci"]) == (1, None)
+    assert "too few cases for a confidence interval" in built.text
+
+
+def test_a_control_that_is_a_function_of_y_leaves_the_partial_undefined(relate):
+    built = relate({"x": X, "y": Y, "z": [1.8 * y + 32 for y in Y]}, control=["z"])
+    assert (main(built)["partial"]["r"], main(built)["part"]["r"], main(built)["pattern"]) == (None, None, None)
+    assert "left no variation in y" in built.text
+
+
+@pytest.mark.parametrize(
+    ("n", "correlations", "role", "said", "unsaid"),
+    [
+        (2000, [[0.36], [0.6, 0.6]], "common-cause", "all but vanished", "cannot tell these apart"),
+        (40, [[0.36], [0.6, 0.6]], "common-cause", "could be wholly spurious", "vanished"),
+        (500, [[0.6], [0.6, 0.6]], "mediator", "is partly indirect", "spurious"),
+        (500, [[0.6], [0.6, 0.6]], "same-construct", "the measures overlap", "indirect"),
+        (500, [[0.6], [0.6, 0.6]], None, "cannot tell these apart", "spurious"),
+        (500, [[0.3], [0.6, -0.1]], "common-cause", "suppression", "spurious"),
+        (15, [[0.2], [0.6, 0.6]], None, "change of sign is not established", "reversed"),
+        (500, [[0.3], [0.1, 0.1]], "mediator", "little changed", "indirect"),
+    ],
+)
+def test_a_partial_is_read_by_its_role_and_no_further_than_its_interval(relate, n, correlations, role, said, unsaid):
+    matrix = {"n": n, "variables": ["x", "y", "z"], "correlations": correlations}
+    text = relate(None, {"matrix": matrix}, control=["z"], role=role).text
+    assert said in text and unsaid not in text
+
+
+def test_tiny_groups_are_left_out_of_the_comparison(relate):
+    built = relate({"x": [*X, 1, 2, 4, 5], "y": [*Y, 3, 1, 4, 2], "g": list("aaaaabbbbbcccd")}, by="g")
+    groups = main(built)["groups"]
+    assert (groups["c"]["ci"], groups["d"]["r"], main(built)["homogeneity"]["df"]) == (None, None, 1)
+    assert "That test leaves out c and d" in built.text
+
+
+def test_a_variable_that_is_constant_within_groups_has_no_pooled_correlation(relate):
+    built = relate({"x": [0.1] * 3 + [0.7] * 7, "y": Y, "g": list("aaabbbbbbb")}, by="g")
+    assert [main(built)[key] for key in ("within_r", "between_r", "homogeneity", "simpson")] == [None] * 3 + [False]
+    assert "did not vary within them" in built.text
+
+
+def test_ranges_of_a_third_variable_are_groups(relate):
+    built = relate(DATA, {"variables": {"band": {"formula": "cut(z, [0])"}}}, by="band")
+    below = sum(z < 0 for z in DATA["z"])
+    assert [group["n"] for group in main(built)["groups"].values()] == [below, 80 - below]
+
+
+def test_a_curve_is_sized_and_straightened(relate):
+    x = np.linspace(1, 50, 60)
+    built = relate({"x": x, "y": np.log(x) + np.random.default_rng(0).normal(0, 0.1, 60)})
+    assert "nonlinearity" in cautions(built)
+    assert "so the correlation understates it" in built.text and "the logarithm of x" in built.text
+
+
+def test_a_turn_is_not_straightened(relate):
+    x = np.linspace(0, 10, 40)
+    text = relate({"x": x, "y": 30 - (x - 5) ** 2 + np.random.default_rng(0).normal(size=40)}).text
+    assert "rose and then fell" in text and "was not significant" in text
+
+
+@pytest.mark.parametrize(
+    ("y", "last", "words"),
+    [([5, 3, 6, 2, 7, 4, 3, 6, 5, 4], (60, 60), "produced nearly all of it"), (Y, (5.5, 40), "weakened it")],
+)
+def test_an_outlier_drives_or_suppresses_r(relate, y, last, words):
+    built = relate({"x": [None, *X, last[0]], "y": [1, *y, last[1]]})
+    assert main(built)["unusual"]["cases"] == ["12"]
+    assert main(built)["unusual"]["without"]["r"] == pytest.approx(np.corrcoef(X, y)[0, 1])
+    assert words in built.text
+
+
+def test_a_correlation_that_one_case_makes_possible(relate):
+    built = relate({"x": [8] * 9 + [19], "y": [*Y[:9], 30]})
+    assert "influence" in cautions(built) and "rests entirely on it" in built.text
+
+
+def test_a_corrected_value_beyond_one_is_kept_and_explained(relate):
+    built = relate({"x": X, "y": Y}, {"variables": {"x": {"reliability": 0.64}}})
+    assert main(built)["disattenuated_r"] == pytest.approx(np.corrcoef(X, Y)[0, 1] / 0.8)
+    assert "No correlation can exceed 1" in built.text and "y taken as free of error" in built.text
+
+
+def test_two_levels_are_compared_by_their_means(relate):
+    text = relate({"x": ["no"] * 5 + ["yes"] * 5, "y": Y}).text
+    assert "point-biserial" in text and "7.60 for yes and 3.40 for no" in text
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"y": "x"}, "two different variables"),
+        ({"role": "mediator"}, 'Add "control"'),
+        ({"x": "group"}, '"group" has 3 categories'),
+        ({"x": "pass", "where": "pass == 1"}, '"pass" is constant'),
+        ({"where": f"z >= {sorted(DATA['z'])[-2]}"}, "at least 3 cases.* has 2"),
+        ({"by": "z"}, r"cut\(z"),
+        ({"by": "group", "where": 'group == "a"'}, "one level"),
+    ],
+)
+def test_refusals(relate, keys, message):
+    with pytest.raises(CovaryError, match=message):
+        relate(DATA, formats="json", **keys)
