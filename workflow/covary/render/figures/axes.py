@@ -67,13 +67,9 @@ class Ruler:
         sideways = self.upright or self.turned
         return TICK + GAP + max((t.text.width if sideways else t.text.height for t in self.ticks), default=0)
 
-    @property
-    def depth(self) -> float:
-        return self.tick_depth + (GAP * 1.5 + self.label.height if self.label.lines else 0)
-
-    def marks(self, frame: Box, tick_depth: float = 0) -> list[Mark]:
-        """The label stands clear of `tick_depth` too, which lines it up with the labels of other panels."""
-        away = max(tick_depth, self.tick_depth) + GAP * 1.5
+    def marks(self, frame: Box, tick_depth: float) -> list[Mark]:
+        """The label stands beyond `tick_depth`, which lines it up with the labels of other panels."""
+        away = tick_depth + GAP * 1.5
         marks: list[Mark] = []
         strokes: list[Outline] = []
         for share, text, nudge in self.ticks:
@@ -93,10 +89,21 @@ class Ruler:
         return [Shape(strokes), *marks] if strokes else marks
 
 
+def margin(rulers: Sequence[Ruler]) -> float:
+    """The room that axes need when their labels line up."""
+    labels = (GAP * 1.5 + each.label.height for each in rulers if each.label.lines)
+    return tick_margin(rulers) + max(labels, default=0)
+
+
+def tick_margin(rulers: Sequence[Ruler]) -> float:
+    return max((each.tick_depth for each in rulers), default=0)
+
+
 def ruler(axis: Axis, shown: Range, length: float, upright: bool, sizes: tuple[float, float], spill: float) -> Ruler:
     """`sizes` are those of the ticks and the label. Text may pass each end of the axis by `spill`."""
     size, label_size = sizes
-    label = wrap(axis.label, label_size, length + spill + 3, max_lines=3 if length > 90 else 4)
+    room = min(max(length + spill - 3, longest_word(axis.label, label_size) + 0.1), length + spill + 3)
+    label = wrap(axis.label, label_size, room, max_lines=3 if length > 90 else 4)
     if axis.categories:
         return _named(axis.categories, shown, length, upright, size, label)
     # Fewer ticks are calmer, and each letter of them is costly in a PDF.
@@ -131,7 +138,7 @@ def _round_numbers(shown: Range) -> Iterator[tuple[list[float], int, float]]:
 
 
 def _printed(value: float, decimals: int, axis: Axis, shown: Range) -> str:
-    if axis.bounded and decimals:
+    if axis.limits == (0, 1):
         return numbers.bounded(value, max(decimals, 2))
     text = numbers.fixed(value, decimals)
     is_year = "year" in axis.label.lower() and 1400 < shown.low < shown.high < 2200

@@ -46,7 +46,7 @@ class Field:
     dot_sizes: DotSizes
 
     def draw(self, layers: Sequence[Layer]) -> list[Mark]:
-        stacked = [layer for kind in _STACKING for layer in self._dodged(layers) if isinstance(layer, kind)]
+        stacked = [layer for kind in _STACKING for layer in layers if isinstance(layer, kind)]
         marks = [mark for layer in stacked for mark in self._marks(layer)]
         named = [
             (place, text)
@@ -140,17 +140,6 @@ class Field:
         places = self._places(estimates.x, estimates.y)
         if (shown := self._within(places)).any():
             yield markers(places[shown], ESTIMATE, estimates.series)
-
-    def _dodged(self, layers: Sequence[Layer]) -> list[Layer]:
-        """Error bars at the same values of x are moved apart."""
-        barred = [layer for layer in layers if isinstance(layer, Estimates) and layer.low is not None]
-        if len(barred) < 2 or not np.isin(barred[0].x, barred[1].x).any():
-            return list(layers)
-        step = (
-            min(ESTIMATE * 1.3, self.frame.width * 0.08 / len(barred)) * (self.x.high - self.x.low) / self.frame.width
-        )
-        moved = {id(e): replace(e, x=e.x + (i - (len(barred) - 1) / 2) * step) for i, e in enumerate(barred)}
-        return [moved.get(id(layer), layer) for layer in layers]
 
 
 def widest_bubble(width: float, height: float) -> float:

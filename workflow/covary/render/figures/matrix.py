@@ -1,6 +1,6 @@
 """Lays out a scatterplot matrix, with one scale for each variable."""
 
-from covary.render.figures.axes import ruler, span
+from covary.render.figures.axes import margin, ruler, span, tick_margin
 from covary.render.figures.layers import Field, extents
 from covary.render.figures.legend import legend
 from covary.render.figures.markers import DotSizes
@@ -26,11 +26,9 @@ def lay_out(matrix: ScatterMatrix) -> Scene:
         width = min(max((MAX_WIDTH - left) / count - _GAP, _NARROWEST_CELL), _WIDEST_CELL)
         height = width * (_ASPECT if count < 5 else 1)
         ups = [ruler(axis, y, height, True, sizes, 2) for axis, y in zip(axes[1:], ranges[1:], strict=True)]
-        tick_depth = max((up.tick_depth for up in ups), default=0)
-        needed = tick_depth + max((up.depth - up.tick_depth for up in ups), default=0) + 1
-        if needed <= left:
+        if margin(ups) < left:
             break
-        left = needed
+        left = margin(ups) + 1
     alongs = [ruler(axis, x, width, False, sizes, 2) for axis, x in zip(axes[:-1], ranges[:-1], strict=True)]
 
     def frame(i: int, j: int) -> Box:
@@ -43,11 +41,10 @@ def lay_out(matrix: ScatterMatrix) -> Scene:
         marks += Field(frame(i, j), ranges[j], ranges[i], dot_sizes).draw(layers)
     if boxes := [frame(i, j).corners for i in range(len(axes)) for j in range(i)]:
         marks.append(Shape(boxes, FAINT, closed=True))
-    foot = max((along.tick_depth for along in alongs), default=0)
     for k, (up, along) in enumerate(zip(ups, alongs, strict=True)):
-        marks += up.marks(frame(k + 1, 0), tick_depth) + along.marks(frame(count, k), foot)
+        marks += up.marks(frame(k + 1, 0), tick_margin(ups)) + along.marks(frame(count, k), tick_margin(alongs))
     last = frame(count, count - 1)
-    bottom = last.bottom + foot + max((along.depth - along.tick_depth for along in alongs), default=0) + 2
+    bottom = last.bottom + margin(alongs) + 2
     key = legend([layer for layers in matrix.cells.values() for layer in layers], dot_sizes, last.right - left)
     right = max(last.right + _GAP, key.width + 4)
     marks += key.marks(min((left + last.right) / 2, right - key.width / 2 - 2), bottom)

@@ -91,9 +91,8 @@ Layer: TypeAlias = Points | Bubbles | Line | Band | Estimates | Guide | Names
 @dataclass(frozen=True)
 class Axis:
     label: str
-    limits: tuple[float, float] | None = None  # by default, whatever holds the layers
+    limits: tuple[float, float] | None = None  # by default, whatever holds the layers; (0, 1) is for a proportion
     categories: Sequence[str] = ()  # tick labels at 0, 1, 2 and so on
-    bounded: bool = False  # the values cannot exceed 1, so the ticks take no leading zero
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from covary.render.figures.axes import Range, Ruler, ruler, span
+from covary.render.figures.axes import Range, Ruler, margin, ruler, span, tick_margin
 from covary.render.figures.layers import Field, extents, widest_bubble
 from covary.render.figures.legend import legend
 from covary.render.figures.lettering import wrap
@@ -27,7 +27,9 @@ def lay_out(plot: Plot) -> Scene:
     width = _SINGLE_WIDTH if columns == 1 else MAX_WIDTH
     sizes = {1: (MEDIUM, LARGE), 2: (SMALL, MEDIUM)}.get(columns, (SMALL, SMALL))
     x_ranges, y_ranges = (_ranges(panels, upright, plot.same_scales) for upright in (False, True))
-    one_y = len({(panel.y.label, tuple(panel.y.categories), y) for panel, y in zip(panels, y_ranges, strict=True)}) == 1
+    # What all panels share is said once in each row.
+    one_label = len({panel.y.label for panel in panels}) == 1
+    one_scale = one_label and len({(tuple(p.y.categories), y) for p, y in zip(panels, y_ranges, strict=True)}) == 1
 
     def y_rulers(height: float) -> list[Ruler]:
         return [ruler(p.y, y, height, True, sizes, 5) for p, y in zip(panels, y_ranges, strict=True)]
@@ -36,12 +38,12 @@ def lay_out(plot: Plot) -> Scene:
     height = max(_FRAME_HEIGHTS[columns], *(len(panel.y.categories) * 14 for panel in panels))
     while True:
         ups = y_rulers(height)
-        left = max(up.tick_depth for up in ups) + max(up.depth - up.tick_depth for up in ups) + 1
-        between = _SPILL + (12 if one_y else left + 2)
+        left = margin(ups) + 1
+        between = _SPILL + 2 + (10 if one_scale else tick_margin(ups) if one_label else left)
         across = max((width - left - _SPILL - between * (columns - 1)) / columns, _SHORTEST_FRAME)
         alongs = [ruler(p.x, x, across, False, sizes, _SPILL - 1) for p, x in zip(panels, x_ranges, strict=True)]
         titles = [wrap(panel.title, sizes[1], across + _SPILL) for panel in panels]
-        top, bottom = max(title.height for title in titles) + 5, max(along.depth for along in alongs)
+        top, bottom = max(title.height for title in titles) + 5, margin(alongs)
         dot_sizes = DotSizes.fitting((panel.layers for panel in panels), across * height)
         key = legend([layer for panel in panels for layer in panel.layers], dot_sizes, width - 4)
         grid_height = rows * (top + height + bottom + _ROW_GAP) - _ROW_GAP + 2
@@ -57,9 +59,9 @@ def lay_out(plot: Plot) -> Scene:
         frame = Box(x, y, x + across, y + height)
         marks += Field(frame, x_ranges[i], y_ranges[i], dot_sizes).draw(panel.layers)
         marks.append(Shape([[(x, y), (x, frame.bottom), (frame.right, frame.bottom)]]))
-        marks += alongs[i].marks(frame, max(along.tick_depth for along in alongs[i - column : i - column + columns]))
-        up = _bare(ups[i]) if one_y and column else ups[i]
-        marks += up.marks(frame, max(up.tick_depth for up in ups[column::columns]))
+        marks += alongs[i].marks(frame, tick_margin(alongs[i - column : i - column + columns]))
+        up = _unlabelled(ups[i], one_scale) if one_label and column else ups[i]
+        marks += up.marks(frame, tick_margin(ups[column::columns]))
         marks += titles[i].at(frame.centre[0], y - 4, down=1)
     right = max(width, left + columns * (across + between) - between + _SPILL)
     marks += key.marks(min((left + right - _SPILL) / 2, right - key.width / 2 - 2), grid_height)
@@ -89,7 +91,6 @@ def _ranges(panels: Sequence[Panel], upright: bool, shared: bool) -> list[Range]
     return ranges
 
 
-def _bare(up: Ruler) -> Ruler:
-    """Only the tick marks, where the panel to the left already says what they mean."""
+def _unlabelled(up: Ruler, ticks_too: bool) -> Ruler:
     nothing = wrap("", SMALL)
-    return Ruler(True, [tick._replace(text=nothing) for tick in up.ticks], nothing)
+    return Ruler(True, [tick._replace(text=nothing) for tick in up.ticks] if ticks_too else up.ticks, nothing)

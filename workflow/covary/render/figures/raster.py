@@ -2,31 +2,25 @@
 
 import io
 import math
-import warnings
-from functools import cache
-from pathlib import Path as File
+from typing import Any, cast
 
-import matplotlib
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
-from matplotlib.font_manager import FontProperties, findSystemFonts, get_font
+from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 from PIL import Image
 
-from covary.render.figures.lettering import ITALIC, REGULAR, SUBSCRIPT_DROP, SUBSCRIPT_SIZE, runs
+from covary.render.figures.glyphs import defaults, font_for
+from covary.render.figures.lettering import ITALIC, REGULAR, SUBSCRIPT_DROP, SUBSCRIPT_SIZE, runs, width
 from covary.render.figures.scene import Dots, Outline, Scene, Shape, Text
 from covary.render.figures.style import DPI, PAPER
 
-_FALLBACK = File(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
-
 
 def to_png(scene: Scene) -> bytes:
-    # A user's matplotlibrc must not change the picture.
-    with matplotlib.rc_context(matplotlib.rcParamsDefault), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with defaults():
         canvas = _Canvas(scene)
         canvas.shape(Shape([scene.frame.corners], PAPER, PAPER, width=2, closed=True))
         for mark in scene.marks:
@@ -48,7 +42,7 @@ class _Canvas:
         frame = scene.frame
         self.scale = scene.zoom * DPI / 72
         self.height = math.floor(frame.height * self.scale)
-        self.agg = RendererAgg(math.floor(frame.width * self.scale), self.height, DPI * scene.zoom)
+        self.agg = cast(Any, RendererAgg)(math.floor(frame.width * self.scale), self.height, DPI * scene.zoom)
         self.to_pixels = Affine2D().translate(-frame.left, -frame.bottom).scale(self.scale, -self.scale)
 
     def shape(self, shape: Shape) -> None:
@@ -65,20 +59,24 @@ class _Canvas:
         self.agg.draw_markers(pen, Path.unit_circle(), size, Path(dots.places), self.to_pixels, colour)
 
     def text(self, text: Text) -> None:
-        along = 0.0
+        parts = []
         for run in runs(text.text):
             size = text.size * (SUBSCRIPT_SIZE if run.subscript else 1)
-            font = FontProperties(fname=_font_for(run.text, ITALIC if run.italic else REGULAR), size=size)
+            font = FontProperties(fname=font_for(run.text, ITALIC if run.italic else REGULAR), size=size)
+            parts.append((run, font, self.agg.get_text_width_height_descent(run.text, font, False)[0] / self.scale))
+        # In another font, the text is centred in the room that was left for it.
+        along = (width(text.text, text.size) - sum(length for *_, length in parts)) / 2
+        for run, font, length in parts:
             drop = text.size * SUBSCRIPT_DROP * run.subscript
             place = (text.x + drop, text.y - along) if text.turned else (text.x + along, text.y + drop)
             x, y = self.to_pixels.transform(place)
             self.agg.draw_text(self._pen(text.colour, 1, 0), x, self.height - y, run.text, font, 90 * text.turned)
-            along += self.agg.get_text_width_height_descent(run.text, font, False)[0] / self.scale
+            along += length
 
-    def _pen(self, colour: str, opacity: float, width: float) -> GraphicsContextBase:
+    def _pen(self, colour: str, opacity: float, thickness: float) -> GraphicsContextBase:
         pen = GraphicsContextBase()
         pen.set_foreground(to_rgba(colour, opacity))
-        pen.set_linewidth(width)
+        pen.set_linewidth(thickness)
         pen.set_joinstyle("round")
         pen.set_snap(False)
         return pen
@@ -89,24 +87,3 @@ def _path(outline: Outline, shape: Shape) -> Path:
     if shape.closed:
         return Path(np.vstack([outline, outline[0]]), [*codes, Path.CLOSEPOLY])
     return Path(outline, codes)
-
-
-def _font_for(text: str, preferred: File) -> File:
-    """Only a script that neither shipped font has is looked for among the machine's fonts."""
-    needed = set(map(ord, text))
-    shipped = next((font for font in (preferred, _FALLBACK) if needed <= _characters(font)), None)
-    return shipped or max([_FALLBACK, *_installed()], key=lambda font: len(needed & _characters(font)))
-
-
-@cache
-def _installed() -> list[File]:
-    return sorted(map(File, findSystemFonts()), key=lambda font: ("Regular" not in font.name, len(font.name), font))
-
-
-@cache
-def _characters(file: File) -> frozenset[int]:
-    try:
-        font = get_font(file)
-    except (OSError, RuntimeError):
-        return frozenset()
-    return frozenset(font.get_charmap() if font.scalable else ())

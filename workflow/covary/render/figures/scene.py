@@ -46,7 +46,8 @@ class Box(NamedTuple):
     @property
     def oval(self) -> Floats:
         """The inscribed ellipse, for a curved shape."""
-        return np.column_stack([_CIRCLE.real * self.width / 2, _CIRCLE.imag * self.height / 2]) + self.centre
+        x, y = self.centre
+        return np.column_stack([x + _CIRCLE.real * self.width / 2, y + _CIRCLE.imag * self.height / 2])
 
 
 @dataclass(frozen=True)
@@ -95,4 +96,4 @@ class Scene:
     @property
     def zoom(self) -> float:
         """Below 1 only for a figure with too many parts to fit a page at full size."""
-        return min(1, MAX_WIDTH / self.frame.width, MAX_HEIGHT / self.frame.height)
+        return round(min(1, MAX_WIDTH / self.frame.width, MAX_HEIGHT / self.frame.height), 9)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from covary.arrays import Floats, Integers
 from covary.render.figures.diagram.graph import Graph, Spots
@@ -91,7 +92,8 @@ class Clutter:
             1 / np.maximum(abs(heading.real) / half.real, abs(heading.imag) / half.imag)
             for half in (self._halves[ends[: self._paths]] for ends in (self._sources, self._targets))
         )
-        cramped = 16 * (1 - (abs(paths) - hidden) / _SHORTEST).clip(min=0)
+        shortfall = (1 - (abs(paths) - hidden) / _SHORTEST).clip(min=0)
+        cramped = 12 * shortfall + 80 * shortfall**2
         return _total(cramped + 0.5 * (paths.imag / 100) ** 2 + self._sloping * (abs(paths.imag) > 1))
 
     def _customs(self, y: Floats) -> Floats:
@@ -105,5 +107,5 @@ def _columns(pairs: Iterable[tuple[int, int]]) -> Integers:
     return np.array(list(pairs), np.intp).reshape(-1, 2).T
 
 
-def _total(costs: Floats) -> Floats:
-    return np.asarray(costs.sum(axis=1))
+def _total(costs: ArrayLike) -> Floats:
+    return np.asarray(np.sum(costs, axis=1))

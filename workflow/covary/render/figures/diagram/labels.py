@@ -57,7 +57,7 @@ class Labeller:
             1.5 + 1 / np.maximum(abs(headings.real) / size.real, abs(headings.imag) / size.imag)
         )
         boxes, shafts = _boxes(middles, size), np.linspace(tips + headings * 2, tails, 10, axis=1)
-        costs = np.arange(len(tips)) * 0.12
+        costs = np.arange(len(tips), dtype=np.float64) * 0.12
         for k, shaft in enumerate(shafts):
             near = self._near(boxes[k : k + 1], 40)
             lines = self._ink[near & (self._owners >= 0)]

@@ -25,7 +25,7 @@ class Grid:
         self._leaders = np.arange(len(graph.nodes))
         for latent, members in graph.indicators.items():
             self._leaders[members] = latent
-        self._x = self._across(width)
+        self._x = self._across(width, stretch)
 
     def centres(self, rows: Integers) -> Spots:
         """For many candidates at once. The rows of latent variables with indicators give only their order."""
@@ -38,7 +38,7 @@ class Grid:
         return np.asarray(self._x + 1j * (y[:, self._leaders] + self._offsets))
 
     def _rows(self, stretch: float) -> tuple[float, int]:
-        """The height of a row, which is half of the least distance in a column, and the rows each side of the middle."""
+        """The height of a row, which is half the least distance in a column, and the rows each side of the middle."""
         graph = self.graph
         fullest = max(Counter(graph.column.values()).values())
         half = graph.halves[graph.core].imag.max()
@@ -59,7 +59,7 @@ class Grid:
         slack = (_HEIGHT * stretch - needed.sum()) / len(latents)
         return latents, needed + min(max(slack, 6), (40 if graph.paths else 12) * stretch)
 
-    def _across(self, width: float) -> Floats:
+    def _across(self, width: float, stretch: float) -> Floats:
         graph = self.graph
         half = graph.halves[graph.core].real.max()
         fans = {side: self._fan(side) for side in (LEFT, RIGHT)}
@@ -68,7 +68,10 @@ class Grid:
         # Latent variables with indicators on one side never stand level, so their columns may nearly coincide.
         sides = [{graph.side.get(i) for i in graph.core if graph.column[i] == c} for c in range(graph.columns)]
         shares = np.array([0.35 if sides[c] | sides[c - 1] in ({LEFT}, {RIGHT}) else 1 for c in range(1, len(sides))])
-        pitch = min(max(room / max(shares.sum(), 0.1), 2 * half + 6), _WIDEST_PITCH * max(1, width / _HEIGHT))
+        pitch = min(
+            max(room / max(shares.sum(), 0.1), 2 * half + 6 + 40 * (stretch - 1)),
+            _WIDEST_PITCH * max(1, width / _HEIGHT),
+        )
         columns = np.concatenate([[0], shares.cumsum()]) * pitch
         x = np.zeros(len(graph.nodes))
         x[graph.core] = columns[[graph.column[i] for i in graph.core]]
