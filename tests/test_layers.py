@@ -1,0 +1,20 @@
+import ast
+
+from covary import shipped
+
+# From the top down. A layer imports only from itself and from those below it.
+LAYERS = ["cli", "pipeline", "drafting", "comparing", "writing", "analyses", "render", "stats", "apa", "data", "spec", "errors", "arrays", "shipped"]
+
+
+def test_imports_point_one_way():
+    upward = []
+    for file in shipped.PACKAGE.rglob("*.py"):
+        if (layer := file.relative_to(shipped.PACKAGE).parts[0].removesuffix(".py")) == "__init__":
+            continue
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom | ast.Import):
+                for alias in node.names:
+                    package, imported, *_ = f"{getattr(node, 'module', '')}.{alias.name}.".lstrip(".").split(".")
+                    if package == "covary" and imported in LAYERS[: LAYERS.index(layer)]:
+                        upward.append(f"{file.name} in {layer} imports {imported}")
+    assert upward == []

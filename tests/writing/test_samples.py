@@ -1,0 +1,59 @@
+"""Which rows each analysis gets, and what the report says of them."""
+
+import numpy as np
+import pytest
+
+from covary.errors import CovaryError
+
+RANDOM = np.random.default_rng(5)
+DATA = {name: RANDOM.normal(size=40).round(3) for name in "xyz"} | {"g": ["a", "b", "c", "d"] * 10, "unused": range(40)}
+DATA["z"][:4] = np.nan
+ON_X = {"type": "regression", "outcome": "y", "predictors": ["x"]}
+ON_Z = ON_X | {"predictors": ["z"]}
+
+
+def _sizes(built):
+    return [analysis["n"] for analysis in built.results["analyses"].values()]
+
+
+def test_each_analysis_loses_only_its_own_blanks_unless_the_sample_is_common(build):
+    built = build(DATA, {"a": ON_X, "b": ON_Z})
+    assert _sizes(built) == [40, 36]
+    [caution] = (caution for caution in built.results["cautions"] if caution["kind"] == "missing-data")
+    assert caution["analysis"] == "b"
+    assert "4 of the 40 cases (10%)" in caution["message"]
+    assert caution["message"] in built.text
+    assert _sizes(build(DATA, {"a": ON_X, "b": ON_Z}, sample="common")) == [36, 36]
+
+
+def test_where_and_reference_change_one_analysis_alone(build):
+    main = ON_X | {"predictors": ["g"]}
+    built = build(DATA, {"main": main, "other": {"like": "main", "where": 'g != "a"', "reference": {"g": "D"}}})
+    first, second = (list(analysis["coefficients"]) for analysis in built.results["analyses"].values())
+    assert (first[1:], second[1:]) == (["g[b]", "g[c]", "g[d]"], ["g[b]", "g[c]"])
+    assert _sizes(built) == [40, 30]
+    assert "missing-data" not in str(built.results["cautions"])
+
+
+def test_a_condition_that_keeps_nothing_is_named(build):
+    with pytest.raises(CovaryError, match='"x > 99" is true for 0 cases'):
+        build(DATA, {"main": ON_X | {"where": "x > 99"}})
+
+
+@pytest.mark.needs_r
+def test_the_r_script_agrees_under_awkward_names_and_notices_other_data(build):
+    awkward = 'a "b" \\ `c` é😀'
+    data = {
+        "if": DATA["y"],
+        awkward: DATA["x"],
+        "g": [level + '"); stop("run' for level in DATA["g"]],
+        "unused": range(40),
+    }
+    main = {"type": "regression", "outcome": "if", "predictors": [awkward, "g"]}
+    built = build(data, {'main"\nstop()': main, "some": main | {"where": "unused > 5"}})
+    assert "comparisons agree" in built.refit()
+    shared = built.folder / "data.csv"
+    assert "unused" not in shared.read_text()
+    shared.write_text("\n".join(shared.read_text().splitlines()[:-1]))
+    with pytest.raises(AssertionError, match="DIFFERS"):
+        built.refit()
