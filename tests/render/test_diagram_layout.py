@@ -3,11 +3,11 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from render.scenes import assert_legible, box_of, curve_places, shapes, texts, touch, within
 
 from covary.render.figures.diagram.model import Arrow, Curve, Diagram, Node
 from covary.render.figures.paint import lay_out, svg
 from covary.render.figures.scene import Box
+from render.scenes import assert_legible, box_of, curve_places, shapes, texts, touch, within
 
 NAMES = ("", " education", " presumed media influence", " occupational status of the father")
 

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from markupsafe import Markup
 from PIL import Image
-from render.scenes import assert_legible, box_of, shapes, texts, within
 
 from covary.render.figures.model import (
     Axis,
@@ -27,6 +26,7 @@ from covary.render.figures.model import (
 )
 from covary.render.figures.paint import lay_out, png, svg
 from covary.render.figures.scene import Dots
+from render.scenes import assert_legible, box_of, shapes, texts, within
 
 SVG = "{http://www.w3.org/2000/svg}"
 LABELS = (

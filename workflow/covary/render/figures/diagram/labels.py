@@ -37,10 +37,9 @@ class Labeller:
         lines = [rims.ravel(), *(route.spots for route in router.routes)]
         self._ink = as_places(np.concatenate(lines))
         self._owners = np.repeat(np.arange(-1, len(router.routes)), [len(line) for line in lines])
-        ends = [route.controls[3] for route in router.routes]
-        self._heads = as_places(
-            np.array(ends + [route.controls[0] for route in router.routes[len(graph.arrows) :]], complex)
-        )
+        to_tips = [route.spots for route in router.routes]
+        to_tips += (route.spots[::-1] for route in router.routes[len(graph.arrows) :])
+        self._heads = as_places(np.array([spots[abs(spots - spots[-1]) <= 5][0] for spots in to_tips], complex))
 
     def residual(self, node: int) -> tuple[Route, Label]:
         """An indicator's comes from the outside. Any other comes from wherever there is room, by choice from above."""
@@ -99,7 +98,7 @@ class Labeller:
         blocked = (
             (to_other < 1)
             | np.where(within, to_ends < _HEAD_ROOM, to_own < 1)
-            | (distances(boxes, self._heads) < 4).any(axis=1)
+            | (distances(boxes, self._heads) < 3).any(axis=1)
             | overlaps(boxes, self._boxes, 1.5).any(axis=1)
         )
         several_curves = not is_arrow and len(graph.curves) > 1
