@@ -31,10 +31,8 @@ def pupils(slope=2.0, rows=60, seed=3):
     random = np.random.default_rng(seed)
     hours, sleep, noise = random.normal(size=(3, rows))
     noise -= np.polyval(np.polyfit(hours, noise, 1), hours)  # so that a slope of zero is plainly not significant
-    lines = (
-        f"pupil-{i + 100},{('North', 'South')[i % 2]},{hours[i]:.3f},{sleep[i]:.3f},{slope * hours[i] + noise[i]:.3f},secret{i}"
-        for i in range(rows)
-    )
+    values = np.column_stack([hours, sleep, slope * hours + noise]).round(3)
+    lines = (f"pupil-{i + 100},{('North', 'South')[i % 2]},{a},{b},{c},secret{i}" for i, (a, b, c) in enumerate(values))
     return "\n".join(["code,school,hours,sleep,score,diary", *lines, ""])
 
 

@@ -100,6 +100,6 @@ def p_value(p: float | None, alpha: float) -> str:
     if p > 0.999:
         return "> .999"
     decimals = 3
-    while decimals < 10 and (float(_rounded(p, decimals)) < alpha) != (p < alpha):
+    while decimals < 15 and (float(_rounded(p, decimals)) < alpha) != (p < alpha):
         decimals += 1
     return bounded(p, decimals)

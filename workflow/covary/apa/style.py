@@ -62,9 +62,9 @@ class Style:
         decimals = numbers.decimals_for(max(map(abs, limits))) if decimals is None else decimals
         return self._interval(kind, *(numbers.limit(value, decimals) for value in limits))
 
-    def bounded_ci(self, limits: Sequence[float]) -> Markup:
+    def bounded_ci(self, limits: Sequence[float], decimals: int = 2) -> Markup:
         """`95% CI [.70, .90]`"""
-        return self._interval("CI", *map(numbers.bounded, limits))
+        return self._interval("CI", *(numbers.bounded(value, decimals) for value in limits))
 
     def _interval(self, kind: str, low: str, high: str) -> Markup:
         return Markup("{} {}").format(f"{self.level}{NO_BREAK}{kind}", f"[{low},{NO_BREAK}{high}]")
