@@ -86,8 +86,8 @@ def test_a_dots_area_shows_its_count():
     drawing = plot(cloud(floats(1, 2, 2, 2, 2), floats(1, 2, 2, 2, 2)))
     plotted = [dot for dot in dots(lay_out(drawing)) if dot[1] < 210]
     assert (plotted[1][2] / plotted[0][2]) ** 2 == pytest.approx(4, rel=0.1)
-    assert "Cases per dot" in words(drawing)
-    assert "Cases per dot" not in words(plot(cloud(floats(1, 2), floats(1, 2))))
+    assert "Cases per dot:" in words(drawing)
+    assert "Cases per dot:" not in words(plot(cloud(floats(1, 2), floats(1, 2))))
 
 
 @pytest.mark.parametrize("label", ["$5 to $6", "_hidden", "<i>a</i> & b", "Доход", "שלום", "دخل $1 $2", "東京"])
@@ -97,6 +97,11 @@ def test_a_users_text_stays_text(label):
     )
     assert words(drawing).count(label) == 4
     assert png(drawing).startswith(b"\x89PNG")
+
+
+def test_a_legend_says_once_what_its_labels_share():
+    lines = [Line(floats(0, 1), floats(0, k), k, label) for k, label in enumerate(["Sex: male", "Sex: female"])]
+    assert words(plot(*lines))[-3:] == ["Sex:", "male", "female"]
 
 
 def test_markup_gives_italics_and_subscripts():

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -126,15 +126,17 @@ def ruler(axis: Axis, shown: Range, length: float, upright: bool, sizes: tuple[f
 
 
 def _round_numbers(shown: Range) -> Iterator[tuple[list[float], int, float]]:
-    """Possible ticks, with their decimals and a penalty for skipping some of the round numbers."""
+    """Possible ticks, with their decimals and a penalty for being less round or skipping some."""
     largest = math.floor(math.log10(shown.high - shown.low))
-    for power in (largest, largest - 1):
-        for step in (5 * 10.0**power, 2 * 10.0**power, 10.0**power):
-            multiples = range(math.ceil(shown.low / step), math.floor(shown.high / step) + 1)
-            if len(multiples) <= 12 and (step >= 1 or not shown.whole):
-                for stride in (1, 2, 3) if len(multiples) <= 5 else (1,):
-                    kept = [m * step for m in multiples if (m - (0 if 0 in multiples else multiples[0])) % stride == 0]
-                    yield kept, max(0, -power), (stride - 1) * 2
+    for power, factor in product((largest, largest - 1), (5, 2.5, 2, 1)):
+        step, decimals = factor * 10.0**power, max(0, (factor == 2.5) - power)
+        multiples = range(math.ceil(shown.low / step), math.floor(shown.high / step) + 1)
+        if len(multiples) > 12 or (decimals and shown.whole):
+            continue
+        for stride in (1, 2, 3) if len(multiples) <= 5 else (1,):
+            kept = [m * step for m in multiples if (m - (0 if 0 in multiples else multiples[0])) % stride == 0]
+            quarters = len(kept) == 5 and kept[0] == 0
+            yield kept, decimals, (stride - 1) * 2 + 3 * (factor == 2.5 and not quarters)
 
 
 def _printed(value: float, decimals: int, axis: Axis, shown: Range) -> str:

@@ -54,18 +54,22 @@ class Legend:
 
 def legend(layers: Sequence[Layer], dot_sizes: DotSizes, room: float) -> Legend:
     drawn = [layer for layer in layers if isinstance(layer, Points | Line | Estimates)]
-    rows: list[list[_Entry]] = []
-    for series, label in dict.fromkeys((layer.series, layer.label) for layer in drawn if layer.label):
+    labelled = list(dict.fromkeys((layer.series, layer.label) for layer in drawn if layer.label))
+    # "Sex: male" and "Sex: female" become a heading and two entries.
+    starts = {"".join(label.partition(": ")[:2]) for _, label in labelled}
+    heading = starts.pop() if len(starts) == 1 and len(labelled) > 1 and min(starts).endswith(": ") else ""
+    rows = [[_Entry(wrap(heading, MEDIUM, room - 40, 2))]] if heading else []
+    for series, label in labelled:
         alike = [layer for layer in drawn if layer.series == series and layer.label == label]
         if len({layer.series for layer in drawn if isinstance(layer, Points)}) > 1:
             alike += [layer for layer in drawn if layer.series == series and not layer.label]
         sample_width = _SAMPLE_LINE if any(map(_has_line, alike)) else ESTIMATE
-        entry = _Entry(wrap(label, MEDIUM, room - 40, 2), partial(_sample, alike), sample_width)
+        entry = _Entry(wrap(label[len(heading) :], MEDIUM, room - 40, 2), partial(_sample, alike), sample_width)
         if not rows or _width([*rows[-1], entry]) > room:
             rows.append([])
         rows[-1].append(entry)
     if dot_sizes.most > 1:
-        rows.append([_Entry(wrap("Cases per dot", MEDIUM))])
+        rows.append([_Entry(wrap("Cases per dot:", MEDIUM))])
         for count, diameter in zip(dot_sizes.examples, dot_sizes.diameters(np.array(dot_sizes.examples)), strict=True):
             rows[-1].append(_Entry(wrap(integer(count), MEDIUM), partial(_dot, diameter), diameter))
     return Legend(rows)

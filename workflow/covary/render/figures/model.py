@@ -111,6 +111,11 @@ class Plot(Drawing):
     same_scales: bool = False
 
     @property
+    def kinds(self) -> set[str]:
+        """The names of the kinds of layer in it, so that a note explains only what is drawn."""
+        return {type(layer).__name__ for panel in self.panels for layer in panel.layers}
+
+    @property
     def counted(self) -> bool:
         """Whether some dot stands for several cases, which the figure's note must explain."""
         return any(isinstance(layer, Points) and (layer.counts > 1).any() for p in self.panels for layer in p.layers)

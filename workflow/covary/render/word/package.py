@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
+from urllib.parse import quote
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
@@ -44,7 +45,8 @@ class Package:
         return self._relate("image", name)
 
     def add_link(self, address: str) -> str:
-        return self._relate("hyperlink", address, external=True)
+        # Word refuses a whole file for one address that is not a valid URI.
+        return self._relate("hyperlink", quote(address, safe="%/:?#@!$&'()*+,;="), external=True)
 
     def zipped(self, body: str, title: str, authors: Sequence[str]) -> bytes:
         top = [

@@ -36,12 +36,13 @@ class Clutter:
         self._listed = _columns((a, b) for a, b in combinations(graph.core, 2) if graph.column[a] == graph.column[b])
         self._curves = _columns(graph.curves)
         self._mediators = [i for i in graph.core if 0 < graph.column[i] < graph.columns - 1]
+        self._inner_curves = _columns(pair for pair in graph.curves if set(pair) <= set(self._mediators))
         self._core = graph.core
         columns = ([i for i in graph.core if graph.column[i] == c] for c in range(graph.columns))
         self._tall_columns = [column for column in columns if len(column) > 2]
         # A path from the first column to the last is the spine of the diagram, and should be level.
         spans = np.array([graph.column[target] - graph.column[source] for source, target in graph.paths])
-        self._sloping = np.where(spans == graph.columns - 1, 1.6 / (spans == graph.columns - 1).sum().clip(1), 0.25)
+        self._sloping = np.where(spans == graph.columns - 1, 1.6 / (spans == graph.columns - 1).sum().clip(1), 0.1)
         self._prominence = np.append(0.75 + self._sloping, np.full(len(lines) - self._paths, 3))
         arrivals = np.bincount(self._targets)
         self._narrowest = np.minimum(_NARROWEST_ANGLE, 1.5 / arrivals[self._targets[self._forks[0]]])
@@ -100,7 +101,9 @@ class Clutter:
         """Mediators stand above, correlated variables stand together, and a column keeps the order of the list."""
         (first, second), (a, b) = self._listed, self._curves
         low_mediators = (y[:, self._mediators] - y[:, self._core].mean(axis=1, keepdims=True)) / 600
-        return _total(0.4 * (y[:, first] > y[:, second])) + _total(abs(y[:, a] - y[:, b]) / 250) + _total(low_mediators)
+        stubby = abs(y[:, self._inner_curves[0]] - y[:, self._inner_curves[1]]) < 3.5 * self._step
+        disordered, spans = y[:, first] > y[:, second], abs(y[:, a] - y[:, b])
+        return _total(0.4 * disordered) + _total(spans / 250) + _total(stubby) + _total(low_mediators)
 
 
 def _columns(pairs: Iterable[tuple[int, int]]) -> Integers:

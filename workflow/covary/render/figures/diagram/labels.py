@@ -88,7 +88,7 @@ class Labeller:
             normals *= np.where((normals.imag > 0) == (away > 12), 1, -1)
         else:
             normals *= np.where((normals.conj() * (on - route.controls[[0, 3]].mean())).real > 0, 1, -1)
-        aside = normals * (size.real * abs(normals.real) + size.imag * abs(normals.imag) + 1.8)
+        aside = normals * (size.real * abs(normals.real) + size.imag * abs(normals.imag) + 2.5)
         middles = np.concatenate([on + aside, on - aside, on])
         boxes, within = _boxes(middles, size), np.repeat([False, False, True], len(times))
         near = self._near(boxes, 12)
@@ -107,6 +107,7 @@ class Labeller:
             + 7 * abs(np.tile(times, 3) - ideal)
             + np.repeat([0, 0.4, -6 if is_loading else -2 if several_curves else 2.2], len(times))
             + np.where(within, 0.5 * (5 - to_other).clip(min=0) * (not is_loading), 0.6 * (12 - to_other).clip(min=0))
+            + 3 * (~within & (to_other < 7))
             + overlaps(boxes, self._boxes, 5).sum(axis=1) * (not is_loading)
         )
         best = self._cheapest(costs, boxes)

@@ -122,7 +122,8 @@ class Router:
             spans = {k: (y[upper], y[lower]) for k, (upper, lower) in pairs.items()}
             widest = max((graph.labels[len(graph.arrows) + k].width for k in pairs), default=0)
             levels = _levels(spans)
-            room = 160 if graph.columns == 1 else 50 if graph.stacked or graph.columns > 3 else 80
+            tight = graph.columns > 3 or any(graph.residuals[i].lines for i in graph.stacked)
+            room = 160 if graph.columns == 1 else 50 if tight else 88
             step = min(max(room / (1 + max(levels.values(), default=0)), widest / 2 + 6), widest + 14) * self._stretch
             for k, level in levels.items():
                 ends = [self._bracket_end(node, k, pairs, side) for node in pairs[k]]
