@@ -140,7 +140,7 @@ def _round_numbers(shown: Range) -> Iterator[tuple[list[float], int, float]]:
 
 
 def _printed(value: float, decimals: int, axis: Axis, shown: Range) -> str:
-    if axis.limits == (0, 1):
+    if axis.bounded or axis.limits == (0, 1):
         return numbers.bounded(value, max(decimals, 2))
     text = numbers.fixed(value, decimals)
     is_year = "year" in axis.label.lower() and 1400 < shown.low < shown.high < 2200

@@ -91,8 +91,9 @@ Layer: TypeAlias = Points | Bubbles | Line | Band | Estimates | Guide | Names
 @dataclass(frozen=True)
 class Axis:
     label: str
-    limits: tuple[float, float] | None = None  # by default, whatever holds the layers; (0, 1) is for a proportion
+    limits: tuple[float, float] | None = None  # by default, whatever holds the layers
     categories: Sequence[str] = ()  # tick labels at 0, 1, 2 and so on
+    bounded: bool = False  # the values cannot exceed 1, so the ticks take no leading zero
 
 
 @dataclass(frozen=True)
