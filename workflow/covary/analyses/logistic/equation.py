@@ -38,12 +38,13 @@ class Coefficient:
     odds_ratio: float
     odds_ratio_ci: tuple[float, float]
 
-    def odds_per(self, step: float) -> tuple[float, float, float]:
-        """The odds ratio and its limits for this many units."""
-        return odds(self.b * step), odds(self.ci[0] * step), odds(self.ci[1] * step)
+    def odds_change(self, step: float) -> float:
+        """By what share the odds are higher or lower after this many units."""
+        return abs(odds(self.b * step) - 1)
 
     def printed_odds(self, step: float = 1) -> list[str]:
-        return odds_ratios(self.odds_per(step))
+        """The odds ratio and its limits for this many units."""
+        return odds_ratios([odds(logit * step) for logit in (self.b, *self.ci)])
 
 
 @dataclass(frozen=True)

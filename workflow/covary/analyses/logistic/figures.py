@@ -1,5 +1,7 @@
 """The figures of a logistic regression."""
 
+from functools import partial
+
 from scipy import special
 
 from covary.analyses.logistic.equation import Equation
@@ -22,14 +24,10 @@ def finding_figures(equation: Equation, result: Logistic, context: Context) -> d
 
 
 def _performance_plot(equation: Equation, confidence: float) -> Plot:
-    unit, deciles = (0, 1), equation.ranking.deciles()
-    roc = Panel(
-        Axis("1 − specificity", unit), Axis("Sensitivity", unit), [Guide("diagonal"), Line(*equation.ranking.roc())]
-    )
+    axis, deciles = partial(Axis, limits=(0, 1)), equation.ranking.deciles()
+    roc = Panel(axis("1 − specificity"), axis("Sensitivity"), [Guide("diagonal"), Line(*equation.ranking.roc())])
     rates = Estimates(
         deciles.expected / deciles.cases, deciles.observed / deciles.cases, *deciles.limits(normal_critical(confidence))
     )
-    calibration = Panel(
-        Axis("Predicted probability", unit), Axis("Observed proportion", unit), [Guide("diagonal"), rates]
-    )
+    calibration = Panel(axis("Predicted probability"), axis("Observed proportion"), [Guide("diagonal"), rates])
     return Plot([roc, calibration])

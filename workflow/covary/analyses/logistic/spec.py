@@ -13,7 +13,7 @@ class LogisticSpec(ModelSpec):
     """Maximum likelihood, or Firth's penalized likelihood, which has finite estimates under separation."""
 
     def cases_needed_for(self, exists: Callable[[str], bool]) -> str | None:
-        return "type: logistic"
+        return "logistic"
 
 
 SPEC = LogisticSpec

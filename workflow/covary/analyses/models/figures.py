@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from covary.apa.numbers import estimate, plain
+from covary.analyses.models.outline import value_label
 from covary.apa.words import capital
 from covary.arrays import Floats, Mask
 from covary.data.table import Sample, Variable
@@ -34,13 +34,6 @@ def probing_values(coding: Coding) -> list[float]:
     if not coding.continuous:
         return coding.discrete_values
     return [max(coding.mean - coding.sd, coding.low), coding.mean, min(coding.mean + coding.sd, coding.high)]
-
-
-def value_label(coding: Coding, value: float) -> str:
-    shown = coding.shown(value)
-    if isinstance(shown, str):
-        return shown
-    return plain(shown) if round(shown, 2) == shown else estimate(shown, coding.sd)
 
 
 @dataclass(frozen=True)
@@ -83,7 +76,9 @@ class Surface:
                 places = np.arange(len(values), dtype=float) + (i - (len(series) - 1) / 2) * 0.06
                 middle, low, high = self._predict(across, values, fixed)
                 layers.append(figure.Estimates(places, middle, low, high, len(series) > 1, i, label))
-        categories = () if across.continuous else [value_label(across, value) for value in across.discrete_values]
+        categories = (
+            () if across.continuous else [capital(value_label(across, across.shown(v))) for v in across.discrete_values]
+        )
         return Panel(Axis(axis_label(across.variable), categories=categories), self.axis, layers, self._label(held))
 
     def _curve(
@@ -113,7 +108,7 @@ class Surface:
     def _label(self, fixed: Mapping[str, float]) -> str | None:
         for name, value in fixed.items():
             coding = self.averages.design.codings[name]
-            return f"{capital(coding.variable.label)}: {value_label(coding, value)}"
+            return f"{capital(coding.variable.label)}: {value_label(coding, coding.shown(value))}"
         return None
 
 

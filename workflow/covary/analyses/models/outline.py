@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from covary.stats.design.matrix import Coding, Column, Design
+from covary.apa.numbers import decimals_for, fixed, plain
+from covary.data.table import Variable
+from covary.stats.design.matrix import Coding, Column, Design, Factor
 from covary.stats.design.terms import Term, uncontained
 
 Kind: TypeAlias = Literal["numeric", "zero_one", "categorical", "power", "product"]
@@ -37,6 +39,10 @@ class Predictor:
     def coefficients(self) -> list[str]:
         return list(self.levels)
 
+    def size(self, slope: float, scale: float = 1) -> float:
+        """What one step amounts to, without its sign. A scale of 100 turns a probability into percentage points."""
+        return abs(slope) * (self.step if self.kind == "numeric" else 1) * scale
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -44,7 +50,7 @@ class Outline:
     model: Sequence[Predictor]  # those of the final model
     labels: Mapping[str, str]  # of each slope
     codings: Mapping[str, Coding]
-    columns: Mapping[str, Column]  # of each slope
+    factors: Mapping[str, Sequence[Factor]]  # of each slope of the final model
 
     @property
     def focal(self) -> list[Predictor]:
@@ -75,9 +81,22 @@ class Outline:
     def variables_of(terms: Iterable[Predictor]) -> list[str]:
         return list(dict.fromkeys(name for term in terms for name in term.variables))
 
+    def named(self, names: Iterable[str]) -> list[Predictor]:
+        return [self.terms[name] for name in names]
+
+    def labelled(self, slopes: Iterable[str]) -> list[str]:
+        return [self.labels[name] for name in slopes]
+
+    def value(self, name: str, value: float | str) -> str:
+        return value_label(self.codings[name], value)
+
     @property
     def centres(self) -> dict[str, float]:
         return {name: coding.centre for name, coding in self.codings.items() if coding.centre}
+
+    @property
+    def references(self) -> list[Variable]:
+        return [coding.variable for coding in self.codings.values() if coding.variable.categorical]
 
     @property
     def intercept_outside(self) -> list[str]:
@@ -103,7 +122,17 @@ def outline(full: Design, final: Sequence[Term], controls: Collection[Term], res
             step=1 if 0.3 <= coding.sd < rescale_from or coding.zero_one else 10 ** math.floor(math.log10(coding.sd)),
         )
     labels = {column.name: _column_label(column, full) for column in full.columns}
-    return Outline(terms, [terms[t.name] for t in final], labels, full.codings, {c.name: c for c in full.columns})
+    factors = {column.name: column.factors for column in full.with_terms(final).columns}
+    return Outline(terms, [terms[t.name] for t in final], labels, full.codings, factors)
+
+
+def value_label(coding: Coding, value: float | str) -> str:
+    """A level's name; or a number, as typed if it is round."""
+    if isinstance(value, str):
+        return value
+    return (
+        plain(value) if round(value, 2) == value else fixed(value, 0 if coding.sd >= 100 else decimals_for(coding.sd))
+    )
 
 
 def _raised(label: str, power: int) -> str:
@@ -112,7 +141,7 @@ def _raised(label: str, power: int) -> str:
 
 def _column_label(column: Column, design: Design) -> str:
     labelled = ((design.codings[factor.variable].variable.label, factor) for factor in column.factors)
-    return " × ".join(f"{label} [{f.level}]" if f.level else _raised(label, f.power) for label, f in labelled)
+    return " × ".join(f"{label} ({f.level})" if f.level else _raised(label, f.power) for label, f in labelled)
 
 
 def _kind(term: Term, first: Coding) -> Kind:

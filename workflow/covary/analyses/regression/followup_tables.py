@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from covary.analyses.models.figures import value_label
+from covary.analyses.models.outline import value_label
 from covary.analyses.models.tables import coefficient_rows, columns, estimate_cells, interval_columns, prediction_table
 from covary.analyses.regression.corrected import Corrected
 from covary.analyses.regression.means import AdjustedMean
@@ -41,8 +41,8 @@ def test_cells(test: FTest, style: Style) -> list[str]:
     return [fixed(test.f), *map(degrees, test.df), style.p_value(test.p)]
 
 
-def _named(coding: Coding, value: float | str | None) -> str:
-    return capital(value) if isinstance(value, str) else "" if value is None else value_label(coding, value)
+def _named(coding: Coding, value: float | str) -> str:
+    return capital(value_label(coding, value))
 
 
 def _mean_columns(adjusted: bool, style: Style) -> list[Column]:

@@ -56,6 +56,12 @@ class Regression:
     highlights: Highlights = field(metadata=PRIVATE)
     overlap: Overlap = field(metadata=PRIVATE)
 
+    def extreme_groups(self, slope: str) -> tuple[str, str]:
+        """The groups in which this slope is lowest and highest."""
+        groups = self.groups or {}
+        ordered = sorted(groups, key=lambda level: groups[level].coefficients[slope].b)
+        return ordered[0], ordered[-1]
+
     @property
     def compared(self) -> list[Predictor]:
         """The categorical predictors whose means deserve a table and a figure. Two means fit in a sentence."""
