@@ -8,23 +8,26 @@ from itertools import pairwise
 import numpy as np
 
 from covary.arrays import Floats
-from covary.stats.structural.graph import Graph, Link
+from covary.stats.structural.graph import Graph, Link, Route
 from covary.stats.structural.resampling import Draws
 
 
 @dataclass(frozen=True)
-class Route:
-    """The product of the paths along one indirect route."""
+class Indirect:
+    """The product of the paths along one route, or the sum over several."""
 
+    source: str
+    target: str
     through: Sequence[str]
     b: float
     std: float
     se: float
     ci: tuple[float, float]
+    borderline: bool  # another seed could put a limit on the other side of zero
 
     @property
     def clear(self) -> bool:
-        return excludes_zero(self.ci)
+        return self.ci[0] > 0 or self.ci[1] < 0
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,9 @@ class Parts:
 @dataclass(frozen=True)
 class Effect(Parts):
     std: Parts
-    indirect_se: float
     indirect_ci: tuple[float, float] | None  # none without a route
-    routes: Mapping[str, Route]
-
-    @property
-    def clear(self) -> bool:
-        return self.indirect_ci is not None and excludes_zero(self.indirect_ci)
+    routes: Mapping[str, Indirect]
+    all_routes: Indirect | None
 
 
 @dataclass(frozen=True)
@@ -54,29 +53,35 @@ class Tracer:
     draws: Draws
     confidence: float
 
-    def effect(self, source: str, target: str) -> Effect:
-        standard = self.sds[source] / self.sds[target]
-        routes: dict[str, Route] = {}
-        summed = np.zeros(1)
+    def effects(self, pairs: Sequence[tuple[str, str]]) -> dict[str, dict[str, Effect]]:
+        found: dict[str, dict[str, Effect]] = {}
+        for source, target in pairs:
+            found.setdefault(source, {})[target] = self._effect(source, target)
+        return found
+
+    def _effect(self, source: str, target: str) -> Effect:
+        routes, summed = {}, np.zeros(1)
         for route in self.graph.indirect_routes(source, target):
             links = [Link(*step) for step in pairwise(route)]
-            b = math.prod(self.slopes[link] for link in links)
             drawn = np.prod([self.draws.slopes[link] for link in links], axis=0)
-            routes[" > ".join(route)] = Route(route[1:-1], b, b * standard, *self._spread(drawn))
+            routes[" > ".join(route)] = self._indirect(route, math.prod(self.slopes[link] for link in links), drawn)
             summed = summed + drawn
         direct, indirect = self.slopes.get(Link(source, target), 0.0), math.fsum(route.b for route in routes.values())
-        se, ci = self._spread(summed) if routes else (math.nan, None)
-        std = Parts(direct * standard, indirect * standard, (direct + indirect) * standard)
-        return Effect(direct, indirect, direct + indirect, std, se, ci, routes)
+        passed = {name for route in routes.values() for name in route.through}
+        through = (name for name in self.graph.order if name in passed)
+        together = self._indirect((source, *through, target), indirect, summed) if routes else None
+        raw = (direct, indirect, direct + indirect)
+        std = Parts(*(part * self.sds[source] / self.sds[target] for part in raw))
+        return Effect(*raw, std, together.ci if together else None, routes, together)
 
-    def _spread(self, drawn: Floats) -> tuple[float, tuple[float, float]]:
-        """The standard error and the percentile interval."""
-        low, high = np.quantile(drawn, [(1 - self.confidence) / 2, (1 + self.confidence) / 2])
-        return float(drawn.std(ddof=1)), (float(low), float(high))
-
-
-def excludes_zero(limits: tuple[float, float]) -> bool:
-    return limits[0] > 0 or limits[1] < 0
+    def _indirect(self, route: Route, b: float, drawn: Floats) -> Indirect:
+        source, *through, target = route
+        tail = (1 - self.confidence) / 2
+        low, high = np.quantile(drawn, [tail, 1 - tail]).tolist()
+        beyond_zero = min(np.mean(drawn <= 0), np.mean(drawn >= 0))
+        borderline = bool(abs(beyond_zero - tail) < 2 * math.sqrt(tail * (1 - tail) / len(drawn)))
+        std = b * self.sds[source] / self.sds[target]
+        return Indirect(source, target, through, b, std, float(drawn.std(ddof=1)), (low, high), borderline)
 
 
 def trace_correlations(

@@ -1,6 +1,7 @@
 """How well a model reproduces the covariances."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,7 +72,7 @@ def fit_indices(solution: Solution, confidence: float) -> FitIndices | Saturated
     null_ratio = null_chi2 / null_df
     tail = (1 - confidence) / 2
     low, high = (math.sqrt(_noncentrality(chi2, df, below) / (n * df)) for below in (1 - tail, tail))
-    misfit = (correlation - _implied(solution))[np.tril_indices(len(correlation))]
+    misfit = (correlation - solution.implied)[np.tril_indices(len(correlation))]
     return FitIndices(
         df=df,
         chi2=chi2,
@@ -84,8 +85,7 @@ def fit_indices(solution: Solution, confidence: float) -> FitIndices | Saturated
     )
 
 
-def residuals(solution: Solution) -> Residuals:
-    names, observed, implied = solution.model.observed, solution.correlation, _implied(solution)
+def residuals(names: Sequence[str], observed: Floats, implied: Floats) -> Residuals:
     implied = implied / np.sqrt(np.outer(np.diag(implied), np.diag(implied)))
     first, second = np.triu_indices(len(names), 1)
     sizes = np.abs(observed - implied)[first, second]
@@ -96,11 +96,6 @@ def residuals(solution: Solution) -> Residuals:
         if size > 1e-6
     ]
     return Residuals(len(sizes), int(np.sum(sizes > NOTABLE_RESIDUAL)), largest)
-
-
-def _implied(solution: Solution) -> Floats:
-    observed = len(solution.correlation)
-    return solution.point.implied.covariance[:observed, :observed]
 
 
 def _noncentrality(chi2: float, df: int, below: float) -> float:

@@ -59,6 +59,11 @@ class Solution:
         variances = np.diag(self.point.implied.covariance)
         self._sds = np.sqrt(np.where(variances > 0, variances, NAN))
 
+    @property
+    def implied(self) -> Floats:
+        """The covariances of the observed variables, on the scale of their sample SDs."""
+        return self.point.implied.covariance[: len(self.correlation), : len(self.correlation)]
+
     def sd(self, name: str) -> float:
         """As the model implies it."""
         return float((self._sds * self._units)[self.model.index[name]])

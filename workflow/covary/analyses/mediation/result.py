@@ -1,0 +1,13 @@
+"""The result of a `mediation`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from covary.analyses.path.equations import Equation, Equations
+from covary.analyses.unit import PRIVATE
+
+
+@dataclass(frozen=True)
+class Mediation(Equations):
+    total: Equation  # y on x and the controls, without the mediators
+    symbols: Mapping[tuple[str, str], str] = field(metadata=PRIVATE)  # a, b, d and c′, by cause and outcome

@@ -1,0 +1,1 @@
+"""Path analysis of observed variables. `mediation` and `sem` build on its parts."""

@@ -1,0 +1,1 @@
+"""Structural equation models with latent variables."""
