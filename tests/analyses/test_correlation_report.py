@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -75,7 +78,7 @@ def test_the_confidence_level_reaches_the_interval_and_its_label(correlate):
 def test_a_one_sided_test_keeps_a_two_sided_interval(correlate):
     text = correlate(DATA, ["x", "y"], alternative="greater").text
     assert "not significantly positive, r(78) = −.70, p > .999 (one-tailed), 95% CI [−.80, −.57]" in text
-    assert "other side of zero" in text
+    assert "lay wholly below zero" in text
 
 
 def test_a_null_result_gets_no_direction_and_no_negative_zero(correlate):
@@ -91,10 +94,10 @@ def test_a_trivial_correlation_in_a_large_sample_is_called_so(correlate):
 @pytest.mark.parametrize(
     ("strength", "r", "words"),
     [
-        ("cohen", -0.297, "a medium negative correlation"),
-        ("fifths", 0.65, "a moderately strong positive correlation"),
+        ("cohen", -0.297, "was negative and medium in size"),
+        ("fifths", 0.65, "was positive and moderately strong"),
         ("conservative", 0.25, "positive but fell in the range of “little or none,” r"),
-        ({0.6: "impressive", 0.3: "so-so"}, 0.65, "an impressive positive correlation"),
+        ({0.6: "impressive", 0.3: "so-so"}, 0.65, "was positive and impressive"),
         ({0.6: "impressive", 0.3: "so-so"}, 0.25, "positive but less than so-so"),
     ],
 )
@@ -159,6 +162,10 @@ def test_an_outlier_keeps_its_place_in_the_file_past_blank_rows(correlate):
     assert "Case 16, lay far from the others" in built.text
 
 
+def test_a_correlation_that_one_case_makes_possible(correlate):
+    assert "would be undefined rather than" in correlate({"x": [8] * 7 + [19], "y": [*Y[:7], 20]}).text
+
+
 def test_skew_is_noted_only_where_it_bears_on_r(correlate):
     x, noise = np.random.default_rng(3).normal(size=(2, 500))
     assert "The distribution of y was strongly skewed" in correlate({"x": x, "y": np.exp(1.3 * x)}).text
@@ -170,7 +177,7 @@ def test_a_large_matrix_is_summed_up(correlate):
     a, b = rng.normal(size=(2, 300))
     sources = {"a1": a, "b1": b, "a2": a, "b2": -b, "a3": a, "b3": b, "a4": a, "b4": b, "alone": 0}
     built = correlate({name: source + rng.normal(size=300) for name, source in sources.items()}, adjust="holm")
-    for words in ("Of the 36 correlations, 12 were", "a1, a2, a3, and a4 (", "involved alone", "The 28 Strongest"):
+    for words in ("Of the 36 correlations, 12 were", "a1, a2, a3, and a4 (", "involved alone", "lists 28 of the 36"):
         assert words in built.text
 
 
@@ -198,6 +205,13 @@ def test_a_published_matrix_gives_partials(correlate):
 def test_refusals(correlate, variables, keys, message):
     with pytest.raises(CovaryError, match=message):
         correlate(DATA | {"twice": [2 * z for z in DATA["z"]]}, variables, formats="json", **keys)
+
+
+def test_a_small_matrix_loads_no_heavy_library():
+    heavy = "{'pandas', 'scipy.stats', 'scipy.linalg', 'statsmodels', 'matplotlib'}"
+    units = "covary.analyses.correlation.unit, covary.analyses.relationship.unit"
+    code = f"import sys, {units}; print({heavy} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "set()"
 
 
 @pytest.mark.needs_r

@@ -40,8 +40,8 @@ def test_negating_y_swaps_the_words_and_keeps_the_size(relate):
     dataset = {"variables": {"x": {"unit": "dollars"}, "y": {"unit": "points"}}}
     up, down = (relate({"x": [1000 * x for x in X], "y": [sign * y for y in Y]}, dataset).text for sign in (1, -1))
     assert "each additional 1,000 dollars" in up
-    assert "0.90 points higher" in up and "0.90 SD above the mean on the other" in up
-    assert "0.90 points lower" in down and "0.90 SD below the mean on the other" in down
+    assert "rose by 0.90 points" in up and "0.90 SD above the mean on the other" in up
+    assert "fell by 0.90 points" in down and "0.90 SD below the mean on the other" in down
 
 
 def test_a_perfect_correlation_is_called_perfect(relate):
@@ -71,7 +71,8 @@ def test_a_control_that_is_a_function_of_y_leaves_the_partial_undefined(relate):
         (500, [[0.6], [0.6, 0.6]], "same-construct", "the measures overlap", "indirect"),
         (500, [[0.6], [0.6, 0.6]], None, "cannot tell these apart", "spurious"),
         (500, [[0.3], [0.6, -0.1]], "common-cause", "suppression", "spurious"),
-        (15, [[0.2], [0.6, 0.6]], None, "change of sign is not established", "reversed"),
+        (15, [[0.2], [0.6, 0.6]], None, "a reversal is not established", "reversed"),
+        (500, [[0.2], [0.6, 0.6]], "mediator", "outweighs a direct one", "spurious"),
         (500, [[0.3], [0.1, 0.1]], "mediator", "little changed", "indirect"),
     ],
 )
@@ -104,7 +105,7 @@ def test_a_curve_is_sized_and_straightened(relate):
     x = np.linspace(1, 50, 60)
     built = relate({"x": x, "y": np.log(x) + np.random.default_rng(0).normal(0, 0.1, 60)})
     assert "nonlinearity" in cautions(built)
-    assert "so the correlation understates it" in built.text and "the logarithm of x" in built.text
+    assert "so the correlation understates the relation" in built.text and "the logarithm of x" in built.text
 
 
 def test_a_turn_is_not_straightened(relate):
@@ -126,7 +127,7 @@ def test_an_outlier_drives_or_suppresses_r(relate, y, last, words):
 
 def test_a_correlation_that_one_case_makes_possible(relate):
     built = relate({"x": [8] * 9 + [19], "y": [*Y[:9], 30]})
-    assert "influence" in cautions(built) and "rests entirely on it" in built.text
+    assert "influence" in cautions(built) and "rests entirely on that one case" in built.text
 
 
 def test_a_corrected_value_beyond_one_is_kept_and_explained(relate):
@@ -137,7 +138,7 @@ def test_a_corrected_value_beyond_one_is_kept_and_explained(relate):
 
 def test_two_levels_are_compared_by_their_means(relate):
     text = relate({"x": ["no"] * 5 + ["yes"] * 5, "y": Y}).text
-    assert "point-biserial" in text and "7.60 for yes and 3.40 for no" in text
+    assert "point-biserial" in text and "7.60 where x was yes, and 3.40 where it was no" in text
 
 
 @pytest.mark.parametrize(

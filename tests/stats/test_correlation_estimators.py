@@ -13,6 +13,7 @@ from covary.stats.correlation.pearson import pearson_pairs
 from covary.stats.correlation.polychoric import polychoric_pairs
 from covary.stats.correlation.ranks import kendall_pairs, spearman_pairs
 from covary.stats.correlation.shape import conditional_means, curvature, straightening
+from covary.stats.descriptives import summarize_numbers
 
 TWO_SIDED = Inference(0.95)
 ESTIMATORS = {
@@ -145,8 +146,11 @@ def test_remoteness_is_hotellings_test_of_each_case_against_the_rest():
 
 
 def test_clean_data_are_rarely_called_distorted():
-    samples = (list(np.random.default_rng(seed).normal(size=(4, 25))) for seed in range(100))
-    assert sum(any(distortions(columns, pearson_pairs(columns, TWO_SIDED), 0.05)) for columns in samples) <= 10
+    def distorted(seed):
+        columns = list(np.random.default_rng(seed).normal(size=(4, 25)))
+        return any(distortions(columns, [*map(summarize_numbers, columns)], pearson_pairs(columns, TWO_SIDED), 0.05))
+
+    assert sum(map(distorted, range(100))) <= 10
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 """The figure of a matrix: scatterplots for a few variables, and a heat map for more."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from covary.analyses.correlation.result import Matrix
 from covary.analyses.correlation.spec import CorrelationSpec
+from covary.analyses.models.figures import axis_label
 from covary.apa.words import capital
 from covary.arrays import Floats
 from covary.data.table import Sample, Variable
@@ -18,11 +20,10 @@ _SMALL_GRID = (28, 28)
 
 
 def axis(variable: Variable, residual: bool = False) -> Axis:
-    label = capital(f"residual {variable.label}" if residual else variable.label)
-    if variable.categorical and not residual:
-        two = (str(variable.reference), *variable.contrasted)
-        return Axis(label, categories=two if len(two) == 2 else variable.levels)
-    return Axis(f"{label} ({variable.unit})" if variable.unit else label)
+    if residual:
+        return Axis(axis_label(replace(variable, label=f"residual {variable.label}")))
+    two = (str(variable.reference), *variable.contrasted)  # in the order of their 0 and 1
+    return Axis(axis_label(variable), categories=two if len(two) == 2 else variable.levels)
 
 
 def straight_line(x: Floats, y: Floats, r: float, series: int = 0, label: str | None = None) -> Line:
@@ -36,8 +37,8 @@ def drawings(spec: CorrelationSpec, sample: Sample, columns: Sequence[Floats], r
     names = spec.variables
     if not result.summary.estimated or len(names) > MAX_SHOWN:
         return {}
-    labels = [capital(sample.variables[name].label) for name in names]
     if len(names) > MAX_SCATTERED:
+        labels = [capital(sample.variables[name].label) for name in names]
         values = [[1 if a == b else result.pairs[a][b].r for b in names] for a in names]
         return {"heat-map": HeatMap(labels, np.array(values, dtype=float))}
     continuous = not all(moments.dichotomy for moments in result.moments.values())
@@ -54,9 +55,9 @@ def drawings(spec: CorrelationSpec, sample: Sample, columns: Sequence[Floats], r
 
     axes = [axis(sample.variables[name], bool(spec.control)) for name in names]
     if len(names) == 2:
-        return {"scatter": Plot([Panel(axes[0], axes[1], layers(0, 1))])}
+        across, up = sorted((0, 1), key=lambda i: not result.moments[names[i]].dichotomy)
+        return {"scatter": Plot([Panel(axes[across], axes[up], layers(across, up))])}
     cells: dict[tuple[int, int], Sequence[Points | Line]]
     cells = {(j, i): layers(i, j, _SMALL_GRID) for i, j in pairs_of(names)}
-    return {
-        "scatter": ScatterMatrix(labels, cells, {i: one.categories for i, one in enumerate(axes) if one.categories})
-    }
+    categories = {i: one.categories for i, one in enumerate(axes) if one.categories}
+    return {"scatter": ScatterMatrix([one.label for one in axes], cells, categories)}

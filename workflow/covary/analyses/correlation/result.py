@@ -77,6 +77,7 @@ class Summary:
     featured: Sequence[Sequence[Pair]]  # in runs that one sentence can describe
     bands: Sequence[tuple[int, int]]  # each band of the significant pairs and their number, largest first
     trivial: int
+    fragile: bool  # some significant pair would not survive Bonferroni's adjustment
     contrary: Sequence[Pair]  # clearly opposite to a one-sided alternative
     isolated: Sequence[str]
     clusters: Sequence[Cluster]

@@ -39,6 +39,7 @@ def summarize(spec: CorrelationSpec, pairs: Sequence[Pair], alpha: float) -> Sum
         featured=_runs(imperfect) if exhaustive else _leading(imperfect),
         bands=sorted(Counter(pair.band for pair in significant).items(), reverse=True),
         trivial=sum(is_trivial(pair.r) for pair in significant),
+        fragile=any(pair.p * len(estimated) >= alpha for pair in significant),
         contrary=[pair for pair in nonsignificant if pair.r * expected < 0 and pair.excludes_zero],
         isolated=[name for name in spec.variables if name in unlinked],
         clusters=list(_clusters(spec.variables, significant))[:_CLUSTERS],

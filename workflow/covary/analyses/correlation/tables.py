@@ -3,6 +3,7 @@
 from covary.analyses.correlation.figures import MAX_SHOWN
 from covary.analyses.correlation.result import Matrix, Pair
 from covary.analyses.correlation.spec import CorrelationSpec
+from covary.analyses.models.figures import axis_label
 from covary.analyses.unit import Presentation
 from covary.apa.numbers import UNDEFINED, bounded, decimals_for, fixed, integer
 from covary.apa.style import Style, symbol
@@ -38,8 +39,8 @@ def _triangle(spec: CorrelationSpec, result: Matrix, shown: Presentation) -> Tab
         numbers = [integer(moments.n), fixed(moments.mean, decimals), fixed(moments.sd, decimals)]
         pairs = [result.pairs[name][other] for other in names[:i]]
         starred = [Marked(bounded(pair.r), shown.style.stars(pair.deciding_p)) for pair in pairs]
-        label = f"{i + 1}. {capital(shown.variables[name].label)}"
-        rows.append(Row([label, *numbers[: len(described)], *starred, UNDEFINED]))
+        label = axis_label(shown.variables[name]) if "M" in described else capital(shown.variables[name].label)
+        rows.append(Row([f"{i + 1}. {label}", *numbers[: len(described)], *starred, UNDEFINED]))
     numbered = [Column(str(i + 1)) for i in range(len(names))]
     return Table([stub("Variable"), *(Column(symbol(name)) for name in described), *numbered], rows)
 

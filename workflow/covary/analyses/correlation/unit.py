@@ -1,6 +1,5 @@
 """Estimates a matrix of correlations."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -17,12 +16,13 @@ from covary.analyses.unit import Caution, Context, Findings, Unit
 from covary.arrays import Floats
 from covary.data.table import Sample
 from covary.errors import CovaryError
-from covary.stats.correlation.distortion import distortions
-from covary.stats.correlation.inference import Inference, adjusted
+from covary.stats.correlation import distortion
+from covary.stats.correlation.inference import FEWEST_CASES, Inference, adjusted
 from covary.stats.correlation.partial import partial_pairs
 from covary.stats.correlation.pearson import Pairs, is_constant, is_dichotomy, pearson_pairs, present
 from covary.stats.correlation.polychoric import polychoric_pairs
 from covary.stats.correlation.ranks import coded, kendall_pairs, midranks, spearman_pairs
+from covary.stats.descriptives import NumericSummary, summarize_numbers
 
 MAX_CATEGORIES = 20
 _REMARKS = 2  # on outliers, and again on skew
@@ -39,7 +39,8 @@ def estimate(spec: CorrelationSpec, context: Context) -> Findings[Matrix]:
     columns = [scores(sample, name, ("variables", i), spec.method != "pearson") for i, name in enumerate(names)]
     if spec.method == "polychoric":
         _check_categories(names, columns)
-    moments = {name: _moments(column, sample.has_cases) for name, column in zip(names, columns, strict=True)}
+    summaries = [summarize_numbers(column) for column in columns]
+    moments = {name: _moments(columns[i], summaries[i], sample.has_cases) for i, name in enumerate(names)}
 
     inference = Inference(context.confidence, spec.alternative)
     found = zero_order = _METHODS[spec.method](columns, inference)
@@ -62,13 +63,14 @@ def estimate(spec: CorrelationSpec, context: Context) -> Findings[Matrix]:
         for ((i, j), pair), p in zip(found.items(), p_adjusted, strict=True)
     ]
     screened = sample.has_cases and spec.method == "pearson" and not spec.control
-    outliers, skewed = _distortions(names, sample, columns, found, context.alpha) if screened else ([], [])
+    remote, skews = distortion.distortions(columns, summaries, found, context.alpha) if screened else ([], [])
+    outliers = _outliers(names, sample, found, remote)
     result = Matrix(
         method=spec.method,
         tests=int(np.isfinite(p_adjusted).sum()),
         pairs=_both_ways(names, listed),
         outliers=outliers,
-        skewed=skewed,
+        skewed=_skewed(names, found, skews),
         listed=listed,
         moments=moments,
         has_units=has_units(sample, [sample.columns[name] for name in names]),
@@ -89,11 +91,9 @@ def _check_categories(names: Sequence[str], columns: Sequence[Floats]) -> None:
             )
 
 
-def _moments(column: Floats, has_cases: bool) -> Moments:
-    values = present(column)
-    n = len(values)
-    mean, sd = float(values.mean()) if n else math.nan, float(values.std(ddof=1)) if n > 1 else math.nan
-    return Moments(n, mean, sd, is_constant(values), has_cases and is_dichotomy(values))
+def _moments(column: Floats, summary: NumericSummary, has_cases: bool) -> Moments:
+    constant = summary.n >= FEWEST_CASES and is_constant(np.array([summary.min, summary.max]))
+    return Moments(summary.n, summary.mean, summary.sd, constant, has_cases and is_dichotomy(column))
 
 
 def _kind(spec: CorrelationSpec, dichotomies: int) -> Kind:
@@ -110,22 +110,26 @@ def _both_ways(names: Sequence[str], listed: Sequence[Pair]) -> dict[str, dict[s
     return pairs
 
 
-def _distortions(
-    names: Sequence[str], sample: Sample, columns: Sequence[Floats], pairs: Pairs, alpha: float
-) -> tuple[list[Outlier], list[Skewed]]:
-    """Each case and each variable once, with the pair that it changes most."""
-    remote, skews = distortions(columns, pairs, alpha)
+def _outliers(
+    names: Sequence[str], sample: Sample, pairs: Pairs, remote: Sequence[distortion.Outlier]
+) -> list[Outlier]:
+    """Each case once, with the pair that it changes most."""
     changed = Counter(found.row for found in remote)
     outliers: dict[int, Outlier] = {}
     for found in remote:
         i, j = found.pair
         told = Outlier(sample.case(found.row), (names[i], names[j]), pairs[i, j].r, found.r_without, changed[found.row])
         outliers.setdefault(found.row, told)
+    return list(outliers.values())[:_REMARKS]
+
+
+def _skewed(names: Sequence[str], pairs: Pairs, skews: Sequence[distortion.Skew]) -> list[Skewed]:
+    """Each variable once, likewise."""
     skewed: dict[int, Skewed] = {}
     for skew in skews:
         other = names[sum(skew.pair) - skew.column]
         skewed.setdefault(skew.column, Skewed(names[skew.column], skew.skew, other, pairs[skew.pair].r, skew.spearman))
-    return list(outliers.values())[:_REMARKS], list(skewed.values())[:_REMARKS]
+    return list(skewed.values())[:_REMARKS]
 
 
 UNIT = Unit(estimate, tables)

@@ -54,7 +54,7 @@ def grouped_scatter(
     groups: Sequence[tuple[Floats, Floats, Group]],
 ) -> Plot:
     """A few groups share a panel, more have one each, and very many show only their lines and means."""
-    overall = straight_line(x, y, r, _OVERALL)
+    overall = straight_line(x, y, r, _OVERALL, "All groups")
 
     def line(i: int, series: int) -> list[Layer]:
         group_x, group_y, group = groups[i]

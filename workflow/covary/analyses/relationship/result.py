@@ -28,9 +28,15 @@ class Equation:
         return decimals_for(self.slope / 10)
 
     @property
+    def intercept_decimals(self) -> int:
+        """As many as the predictions need, so that an intercept which is 0 but for rounding prints as 0.00."""
+        return decimals_for(max(abs(self.intercept), abs(self.slope) * self.x_sd))
+
+    @property
     def step(self) -> float:
         """A round amount of x to quote the slope for: 1, unless that is tiny or huge beside x's spread."""
-        return 1.0 if 0.2 <= self.x_sd < 100 else 10.0 ** math.floor(math.log10(self.x_sd))
+        awkward = not 0.3 <= self.x_sd < 100 or (self.x_sd >= 10 and abs(self.slope) < 0.1)
+        return 10.0 ** math.floor(math.log10(self.x_sd)) if awkward else 1.0
 
     @property
     def rise(self) -> float:
@@ -95,6 +101,7 @@ class Grouping:
     within: Correlation | None = None
     between: Correlation | None = None
     simpson: bool | None = None
+    numbered: bool = field(default=False, metadata=PRIVATE)  # so a level means little without its variable's name
     within_band: int = field(default=0, metadata=PRIVATE)
 
 

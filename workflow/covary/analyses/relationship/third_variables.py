@@ -11,6 +11,7 @@ from covary.analyses.relationship.figures import grouped_scatter
 from covary.analyses.relationship.result import Control, Grouping, Part, ThirdVariables
 from covary.analyses.relationship.spec import RelationshipSpec
 from covary.analyses.unit import Context
+from covary.apa.words import capital
 from covary.arrays import Floats
 from covary.data.table import Sample
 from covary.errors import CovaryError
@@ -54,8 +55,8 @@ def _with_control(sample: Sample, name: str, values: Floats, inference: Inferenc
     if len(sample.variables[name].levels) <= 2:
         return inference.pearson(correlate(sample.numbers(name), values), len(values))
     fit = least_squares.fit(control_columns(sample, [name])[0], values)
-    p = 0.0 if fit.perfect else classical(fit).wald(range(len(fit.slopes))).p
-    return Correlation(len(values), math.sqrt(fit.r2), p=p if fit.df_residual else math.nan)
+    p = math.nan if fit.perfect else classical(fit).wald(range(len(fit.slopes))).p
+    return Correlation(len(values), math.sqrt(fit.r2), p=p)
 
 
 def grouped(
@@ -76,10 +77,13 @@ def grouped(
         within=within,
         between=between,
         simpson=within.r * overall.r < 0 and all(_two_sided_p(one) < context.alpha for one in (within, overall)),
+        numbered=not all(level[0].isalpha() for level in levels),
         within_band=band(within.r, context.strength),
     )
     axes = [axis(context.sample.variables[name]) for name in (spec.x, spec.y)]
-    return found, {"groups": grouped_scatter(axes, x, y, overall.r, levels, list(zip(xs, ys, each, strict=True)))}
+    by = capital(context.sample.variables[spec.by].label)
+    labels = [f"{by} {level}" if found.numbered else capital(level) for level in levels]
+    return found, {"groups": grouped_scatter(axes, x, y, overall.r, labels, list(zip(xs, ys, each, strict=True)))}
 
 
 def _two_sided_p(found: Correlation) -> float:

@@ -37,7 +37,8 @@ def estimate(spec: RelationshipSpec, context: Context) -> Findings[Relationship]
     examined = sample.has_cases and not found.perfect
     curve = curvature(x, y) if examined else None
     bent = curve is not None and curve.p < context.alpha and not curve.slight
-    screened = examined and n >= FEWEST_SCREENED
+    kind = PEARSON_KINDS[is_dichotomy(x) + is_dichotomy(y) if sample.has_cases else 0]
+    screened = examined and n >= FEWEST_SCREENED and kind != "phi"
     means = conditional_means(x, y) if sample.has_cases else []
     controls, residual_plot = controlled(spec, sample, x, y, found.r, inference)
     grouping, group_plot = grouped(spec, context, x, y, found, inference)
@@ -46,7 +47,7 @@ def estimate(spec: RelationshipSpec, context: Context) -> Findings[Relationship]
         **vars(controls),
         **vars(grouping),
         **vars(_corrections(spec, sample, found, line.x_sd)),
-        kind=PEARSON_KINDS[is_dichotomy(x) + is_dichotomy(y) if sample.has_cases else 0],
+        kind=kind,
         t=t_statistic(found.r, n - 2),
         r2=found.r**2,
         unexplained=1 - found.r**2,
@@ -66,7 +67,7 @@ def estimate(spec: RelationshipSpec, context: Context) -> Findings[Relationship]
         has_units=has_units(sample, [x, y]),
     )
     drawings = {**residual_plot, **group_plot}
-    if sample.has_cases and result.kind != "phi":
+    if sample.has_cases and kind != "phi":
         axes = [axis(sample.variables[name]) for name in (spec.x, spec.y)]
         drawings["scatter"] = scatter(axes, x, y, fit, result, context.confidence, sample)
     return Findings(result, list(_cautions(result, context.alpha)), drawings)

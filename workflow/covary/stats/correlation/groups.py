@@ -26,7 +26,7 @@ class Group(Correlation):
 
 
 def split(values: Floats, codes: Integers) -> list[Floats]:
-    """The values of each group, for codes that run from 0 without gaps."""
+    """The values of each group, for codes that run from 0 without gaps and stay below 32,768."""
     order = np.argsort(codes.astype(np.int16), kind="stable")  # 16 bits are sorted in linear time
     return np.split(values[order], np.cumsum(np.bincount(codes))[:-1])
 

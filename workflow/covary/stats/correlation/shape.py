@@ -19,7 +19,7 @@ _SLICES = 10
 _CASES_PER_MEAN = 5
 _SLIGHT = 0.02  # of the variance that the line leaves
 _STRAIGHTENED = 0.1  # of the curve's share of that variance, which may remain
-_RIVALS = 0.8  # of the parabola's R², which the straightened line must reach
+_RIVALS = 1.25  # times the variance that the parabola leaves
 _SEARCHED_ROWS = 20_000
 _SIMPLER = 0.01  # the r² that a transformation of both variables must add to earn its place
 
@@ -86,7 +86,10 @@ def straightening(x: Floats, y: Floats, curve: Curvature, alpha: float) -> Trans
     ladders = dict(_ladder(x)), dict(_ladder(y))
     # An evenly spread part of a large sample is enough to choose by.
     rows = slice(None, None, len(x) // _SEARCHED_ROWS + 1)
-    best, to_beat = None, max(correlate(x[rows], y[rows]) ** 2, _RIVALS * curve.r2)
+    # A straightened line must win at least half of what the parabola gains, and nearly all of it if that turns.
+    best, to_beat = None, (correlate(x, y) ** 2 + curve.r2) / 2
+    if curve.turn is not None:
+        to_beat = max(to_beat, 1 - _RIVALS * (1 - curve.r2))
     for x_scale, y_scale in product(*ladders):
         both = "raw" not in (x_scale, y_scale)
         if x_scale == y_scale == "raw" or (both and not (x_scale.startswith("log") and y_scale.startswith("log"))):
