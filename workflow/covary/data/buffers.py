@@ -80,7 +80,8 @@ def to_fixed_width(text: Arrow, width: int) -> NDArray[np.bytes_]:
 def as_one_text(column: Arrow) -> Arrow:
     """Raises `ArrowInvalid` for bytes that are not UTF-8."""
     chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    return pa.concat_arrays([chunk.cast(TEXT) for chunk in chunks]) if chunks else from_texts([])
+    parts = [chunk.cast(TEXT) for chunk in chunks] or [from_texts([])]
+    return pa.concat_arrays(parts) if len(parts) > 1 else parts[0]
 
 
 def widened(singles: Arrow) -> Floats:

@@ -37,7 +37,6 @@ class Catalogue:
         self._headings = frame.headings
         self._exact = set(self._headings)
         self._declared = {folded(name): name for name in reversed(spec.variables)}
-        self._spelled = {folded(heading): heading for heading in self._headings}
 
     def find(self, name: str, within: Entry | None = None) -> Entry | None:
         """Inside its own formula or scale, a variable's name means the column."""
@@ -48,9 +47,13 @@ class Catalogue:
                 declared = None  # the file has a column of exactly this name, and the declaration is about another
         if declared and Entry(declared, True) != within:
             return Entry(declared, True)
-        if self._frame.has(name):
-            return Entry(tidy(name) if tidy(name) in self._exact else self._spelled[folded(name)], False)
-        return None
+        return Entry(tidy(name), False) if self._frame.has(name) else None
+
+    def same(self, first: str, second: str) -> bool:
+        """Whether two names stand for one variable."""
+        entries = self.find(first), self.find(second)
+        two_columns = tidy(first) != tidy(second) and {tidy(first), tidy(second)} <= self._exact
+        return entries[0] == entries[1] or (folded(first) == folded(second) and not two_columns)
 
     def exists(self, name: str) -> bool:
         return self.find(name) is not None

@@ -37,7 +37,7 @@ def found_levels(cells: Cells, name: str) -> Values:
     for text, number, count in entries:
         is_code = not math.isnan(number) and len(text) < 16  # a longer one has lost digits as a number
         label = labels.get(number if is_code else folded(text)) or labels.get(folded(text))
-        key = folded(label) if label else written(number) if is_code else folded(text)
+        key = folded(label) if label else written(number) if is_code else folded(text).removesuffix(".")
         keys.append(key)
         spellings.setdefault(key, Counter())[label or tidy(re.sub(r"^(-?\d+)\.0+$", r"\1", text))] += count
         place = (order.get(folded(text), len(order)), not is_code, number if is_code else 0, natural_order(text))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -70,6 +71,8 @@ class Cells:
         number, key = numerals.typed_number(typed), folded(typed)
         exact = not math.isnan(number) and (abs(number) < 2**53 or self.codes is None)
         found = self.numbers == number if exact else self._among([word == key for word in self._keys])
+        if key in ("inf", "-inf", "infinity", "-infinity"):
+            found |= self.numbers == float(key)
         for code, label in self.codebook.value_labels.items() if not exact else ():
             if folded(label) == key:
                 found |= self.words_where(code.__eq__) if isinstance(code, str) else self.numbers == code
@@ -81,14 +84,20 @@ class Cells:
         return written(self.numbers[row])
 
     def distinct_texts(self, rows: Mask) -> list[str]:
-        """The different words at these rows."""
-        return [] if self.codes is None else [self.spellings[i] for i in np.unique(self.codes[rows]) if i >= 0]
+        """The different words at these rows, none of which may be blank."""
+        if self.codes is None:
+            return []
+        used = np.zeros(len(self.words), np.bool_)
+        used[self.codes if rows.all() else self.codes[rows]] = True
+        return list(compress(self.spellings, used))
 
     def without(self, rows: Mask) -> "Cells":
         if not rows.any():
             return self
         codes = None if self.codes is None else np.where(rows, np.int32(-1), self.codes)
-        return replace(self, numbers=np.where(rows, np.nan, self.numbers), codes=codes)
+        numbers = self.numbers.copy()
+        numbers[rows] = np.nan
+        return replace(self, numbers=numbers, codes=codes)
 
     def take(self, rows: Integers) -> "Cells":
         """Row −1 is blank."""
@@ -122,24 +131,27 @@ def worded_cells(codes: NDArray[np.integer], words: Sequence[str]) -> Cells:
 def parse_text(text: Arrow, mark: str, verbatim: bool) -> Cells:
     """Numbers keep their spelling too if `verbatim` is set, or if they stand among words."""
     numbers = numerals.plain_numbers(text, mark)
-    rest = buffers.valid(text)
+    offsets = buffers.to_bytes(text)[0]
+    rest = buffers.valid(text) & (offsets[1:] > offsets[:-1])
     if numbers is None:
         numbers = np.full(len(text), np.nan)
     elif not verbatim and 2 * np.count_nonzero(unread := rest & np.isnan(numbers)) < np.count_nonzero(rest):
         rest = unread
     if not rest.any():
         return Cells(numbers)
-    encoded = pc.utf8_trim_whitespace(text if rest.all() else text.filter(buffers.from_mask(rest))).dictionary_encode()
-    words, indices = encoded.dictionary, buffers.view(encoded.indices, np.int32)
+    at = slice(None) if rest.all() else rest
+    encoded = (text if rest.all() else text.filter(buffers.from_mask(rest))).dictionary_encode()
+    words, indices = pc.utf8_trim_whitespace(encoded.dictionary), buffers.view(encoded.indices, np.int32)
     blank = np.diff(buffers.to_bytes(words)[0]) == 0
     codes = np.full(len(text), -1, np.int32)
-    codes[rest] = np.where(blank[indices], -1, indices)
-    if np.isnan(numbers[rest]).any():
+    codes[at] = np.where(blank[indices], -1, indices) if blank.any() else indices
+    if np.isnan(numbers[at]).any():
         values = numerals.plain_numbers(words, mark)
         unread = np.ones(len(words), np.bool_) if values is None else np.isnan(values)
         values = np.full(len(words), np.nan) if values is None else values
         values[unread] = numerals.formatted_numbers(words.filter(buffers.from_mask(unread)), mark)
-        numbers[rest] = values[indices]
+        if not np.isnan(values).all():
+            numbers[at] = values[indices]
     cells = Cells(numbers, codes, words)
     return cells if verbatim else _without_spelled_numbers(cells)
 

@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from covary.arrays import Floats, Mask
+from covary.arrays import Floats, Integers, Mask
 from covary.data import keys
-from covary.data.catalogue import Catalogue, Entry
+from covary.data.catalogue import Catalogue
 from covary.data.dataset import Blanked, Dataset, Exclusion, Flow
 from covary.data.frame import Frame
 from covary.data.matrix import matrix_dataset
+from covary.data.spelling import is_placeholder
 from covary.data.table import Case, Sample, Variable, drop_empty_levels
 from covary.data.variables import Made, Maker
 from covary.errors import CovaryError, together
-from covary.spec.dataset import DatasetSpec
+from covary.spec.dataset import DatasetSpec, VariableSpec
 from covary.spec.source import Source
 
 Wanted = Callable[[Callable[[str], bool]], Iterable[str]]
@@ -68,7 +69,7 @@ class _Cleaner:
         self.ids: NDArray[np.bytes_] | None = None
         self.duplicates = 0
         self.exclusions: list[Exclusion] = []
-        self.blanked: dict[str, tuple[Blanked, ...]] = {"": ()}
+        self.blanked: tuple[Blanked, ...] = ()
         entry = self.catalogue.find(spec.id) if spec.id else None
         self.id_column = (self.catalogue.column(entry) if entry else None) or spec.id
 
@@ -82,7 +83,7 @@ class _Cleaner:
     def load(self, names: list[str], conditions: list[str]) -> None:
         columns = self.catalogue.columns_behind(names, [*conditions, *(rule.when for rule in self.spec.exclude)])
         identifying = [self.id_column] if self.id_column else []
-        coded = [rules.column or name for name, rules in self.spec.variables.items() if rules.type == "categorical"]
+        coded = self.catalogue.columns_behind((n for n, rules in self.spec.variables.items() if _needs_text(rules)), ())
         self.frame.load([*columns, *identifying], verbatim=[*identifying, *coded])
         self.maker = Maker(self.source, self.spec, self.frame, self.catalogue, self.case)
 
@@ -130,18 +131,16 @@ class _Cleaner:
         if (dropped == rows).all():
             raise CovaryError(f'"{rule.when}" excludes every row that is left. It should describe the rows to drop.')
         self.maker.leave_out(dropped)
-        self.blanked[""] += blanked
+        self.blanked += blanked
         counts = int(np.count_nonzero(met)), int(np.count_nonzero(undecided))
         self.exclusions.append(Exclusion(rule.when, rule.reason, *counts, rule.if_missing == "keep"))
 
     def dataset(self, names: list[str], conditions: list[str]) -> Dataset:
         rows = self.maker.rows
-        variables, columns, errors = {}, {}, {}
+        made, errors = {}, {}
         for name in names:
             try:
-                made = self._analysable(name)
-                variables[name], columns[name] = _on_rows(name, made, rows)
-                self.blanked[name] = made.blanked
+                made[name] = self._analysable(name)
             except CovaryError as error:
                 errors[name] = error.with_traceback(None)
         chosen: dict[str, Mask | CovaryError] = {}
@@ -150,32 +149,44 @@ class _Cleaner:
                 chosen[text] = self.maker.condition(text)[0][rows] == 1
             except CovaryError as error:
                 chosen[text] = error.with_traceback(None)
-        kept = int(np.count_nonzero(rows))
+        kept = np.flatnonzero(rows)
         flow = Flow(
             len(rows),
-            len(rows) - kept,
-            kept,
+            len(rows) - len(kept),
+            len(kept),
             self.frame.files,
             self.frame.joined,
             self.duplicates,
             tuple(self.exclusions),
-            self.blanked,
+            {name: each.blanked for name, each in made.items()} | {"": self.blanked},
         )
-        sample = Sample(variables, columns, np.flatnonzero(rows) + 1, self.ids, self.spec.names_cases)
+        self.frame.forget()
+        self.maker.forget()
+        variables, columns = {}, {}
+        for name in list(made):  # one at a time, so that each frees its full-length column
+            variables[name], columns[name] = _on_rows(name, made.pop(name), kept)
+        sample = Sample(variables, columns, kept + 1, self.ids, self.spec.names_cases)
         return Dataset(sample, flow, frozenset(self.existing), errors, chosen)
 
     def _analysable(self, name: str) -> Made:
-        entry = self.catalogue.require(name)
-        if self.spec.id and entry in (self.catalogue.find(self.spec.id), Entry(self.id_column or "", False)):
+        self.catalogue.require(name)
+        if any(self.catalogue.same(name, id_name) for id_name in (self.spec.id, self.id_column) if id_name):
             raise CovaryError(
-                f'"{name}" is the dataset\'s id, which names the cases and measures nothing. Leave it out.'
+                f'"{name}" is the dataset\'s id, which only names the cases. Leave it out. If it is also an amount, '
+                'such as a year, declare a variable of another name with it as its "column".'
             )
         return self.maker.make(name)
 
 
-def _on_rows(name: str, made: Made, rows: Mask) -> tuple[Variable, Floats]:
+def _needs_text(rules: VariableSpec) -> bool:
+    """Whether it matters how a number, or the lack of one, was written: 007 as a category, or NA as a code."""
+    is_column = not rules.formula and not rules.items
+    return (is_column and rules.type == "categorical") or any(map(is_placeholder, [*rules.level_names, *rules.recode]))
+
+
+def _on_rows(name: str, made: Made, rows: Integers) -> tuple[Variable, Floats]:
     values = made.values
-    data = np.ascontiguousarray(values.data if rows.all() else values.data[rows])
+    data = np.ascontiguousarray(values.data if len(rows) == len(values.data) else values.data.take(rows, mode="clip"))
     reference = values.reference or next(iter(values.levels), None)
     variable = replace(made.variable, name=name, levels=values.levels, reference=reference, ordered=values.ordered)
     return drop_empty_levels(variable, data) if values.levels else (variable, data)

@@ -53,19 +53,23 @@ class Coder:
     def code(self, cells: Cells) -> Coded:
         codes = [*self.shared_codes, *self.rules.missing, *(k for k, new in self.rules.recode.items() if new is None)]
         coded = _any(cells, codes) if cells.flagged is None else _any(cells, codes) | cells.flagged
+        # NA is plain missing whether or not the spec lists it, and so is not counted as a code.
+        count = np.count_nonzero(coded & ~cells.words_where(is_placeholder) if coded.any() else 0)
         cells = self._without_placeholders(cells.without(coded))
         if self.is_item:  # whose range is that of the recoded answers
             cells, outside = self._within_range(self._recoded(cells))
         else:
             cells, outside = self._within_range(cells)
             cells = self._recoded(cells)
-        return Coded(self._with_reference(self._values(cells)), int(np.count_nonzero(coded)), outside)
+        return Coded(self._with_reference(self._values(cells)), int(count), outside)
 
-    def _refuse(self, cells: Cells, rows: Mask, problem: str) -> CovaryError:
+    def _refuse(self, cells: Cells, rows: Mask, problem: str, likely_missing: bool = False) -> CovaryError:
         row, count = int(rows.argmax()), np.count_nonzero(rows)
         others = f" and {count - 1:,} more like it" if count > 1 else ""
         message = f'"{self.name}" has the value "{cells.shown(row):.80}" (case {self.case(row)}{others}), {problem}'
-        return CovaryError(message, self.locate(row) if self.locate else None)
+        # The key says what would settle it, which lets `covary init` write that into its draft.
+        key = ("missing", cells.shown(row)) if likely_missing else ()
+        return CovaryError(message, self.locate(row) if self.locate else None, key)
 
     def _without_placeholders(self, cells: Cells) -> Cells:
         if cells.codes is None or not self.locate:
@@ -80,6 +84,7 @@ class Coder:
                 cells,
                 placeholders,
                 'which in a text column could be either a category or no answer. List it under "missing" or "levels".',
+                likely_missing=True,
             )
         return rest
 
@@ -113,6 +118,10 @@ class Coder:
 
     def _values(self, cells: Cells) -> Values:
         rules = self.rules
+        if (infinite := np.isinf(cells.numbers)).any():
+            raise self._refuse(
+                cells, infinite, 'which is no number. Correct it in the file, or list it under "missing".'
+            )
         if rules.levels:
             values, unlisted = declared_levels(cells, rules.level_names)
             if unlisted.any():
@@ -121,7 +130,7 @@ class Coder:
                     cells, unlisted, f'which "levels" does not list. Add it there or under "missing". {hint}'
                 )
             return values
-        if not rules.range and not rules.recode:
+        if not rules.range and not any(rules.recode.values()):
             self._check_hidden_codes(cells, cells.numbers)
         if rules.type == "categorical":
             return found_levels(cells, self.name)
@@ -139,8 +148,7 @@ class Coder:
         if not needs_numbers and (not self.locate or rules.recode):
             return
         words = cells.distinct_texts(text)
-        whole = not (cells.numbers % 1 > 0).any()
-        if not needs_numbers and whole and numerals.are_choices(words):
+        if not needs_numbers and numerals.are_choices(words) and not (cells.numbers % 1 > 0).any():
             return
         numerals_otherwise = 2 * sum(map(numerals.is_number, words[:1000])) > len(words[:1000])
         if numerals_otherwise:
@@ -169,7 +177,8 @@ class Coder:
         if len(codes) > 2:
             raise CovaryError(
                 f'All {len(codes)} codes of "{self.name}" have labels ({quoted((labels[c] for c in codes), 3)}), so it '
-                'could be an amount or a set of categories. Declare "type: numeric" or "type: categorical" for it.'
+                'could be an amount or a set of categories. Declare "type: numeric" or "type: categorical" for it.',
+                key=("type",),
             )
         return True
 
@@ -182,7 +191,7 @@ class Coder:
             remedy = 'List it under "missing", or declare the scale\'s "item_range".'
         for label in cells.codebook.value_labels.values():
             if _NO_ANSWER.search(folded(label)) and (rows := cells.matching(label)).any():
-                raise self._refuse(cells, rows, f'which the file labels "{label}". {remedy}')
+                raise self._refuse(cells, rows, f'which the file labels "{label}". {remedy}', likely_missing=True)
         ends = np.array([np.fmin.reduce(among), np.fmax.reduce(among)])
         if np.isin(ends, _NINES).any():
             nines = np.isin(cells.numbers, _NINES)
@@ -191,7 +200,9 @@ class Coder:
             far = nines & ((cells.numbers < 2 * low - high) | (cells.numbers > 2 * high - low))
             if far.any():
                 span = f"the other values run from {written(low)} to {written(high)}"
-                raise self._refuse(cells, far, f"which looks like a code for no answer, since {span}. {remedy}")
+                raise self._refuse(
+                    cells, far, f"which looks like a code for no answer: {span}. {remedy}", likely_missing=True
+                )
 
     def _with_reference(self, values: Values) -> Values:
         typed = self.rules.reference

@@ -34,7 +34,7 @@ class _Part:
             if heading:
                 self._exact.setdefault(heading, []).append(index)
                 self._folded.setdefault(folded(heading), []).append(index)
-        self._parsed: dict[int, Cells | CovaryError] = {}
+        self.parsed: dict[int, Cells | CovaryError] = {}
         self._verbatim: set[int] = set()
         self.contents = Contents(name, 0, {})
 
@@ -43,7 +43,8 @@ class _Part:
 
     def load(self, names: Iterable[str], verbatim: Iterable[str]) -> None:
         self._verbatim = {index for name in verbatim for index in self.fitting(name)}
-        self.contents = self.file.read(sorted({found[0] for name in names if len(found := self.fitting(name)) == 1}))
+        indices = {found[0] for name in names if len(found := self.fitting(name)) == 1}
+        self.contents = self.file.read(sorted(indices), self._verbatim)
         if not self.contents.rows:
             raise CovaryError(no_rows(self.file.name).message, key=self.key)
 
@@ -57,12 +58,12 @@ class _Part:
                 f'The name "{name}" is shared by columns {places}. Give them different names in the file.',
                 Location(self.file.name),
             )
-        if found[0] not in self._parsed:
+        if found[0] not in self.parsed:
             try:
-                self._parsed[found[0]] = self.contents.cells(found[0], name, found[0] in self._verbatim)
+                self.parsed[found[0]] = self.contents.cells(found[0], name, found[0] in self._verbatim)
             except CovaryError as error:
-                self._parsed[found[0]] = error
-        if isinstance(cells := self._parsed[found[0]], CovaryError):
+                self.parsed[found[0]] = error
+        if isinstance(cells := self.parsed[found[0]], CovaryError):
             raise cells
         return cells
 
@@ -106,6 +107,11 @@ class Frame:
             self._matches = keys.matching_rows(own, other, key[0], self._joined.file.name)
             matched = self._matches[self._matches >= 0]
             self.joined = Joined(len(own) - len(matched), len(other) - len(np.unique(matched)))
+
+    def forget(self) -> None:
+        """Frees the columns."""
+        for part in self._all_parts:
+            part.parsed.clear()
 
     @property
     def files(self) -> tuple[FileRead, ...]:

@@ -103,4 +103,5 @@ def _standard_rows(matrix: MatrixSpec) -> Floats:
             )
     # Cosines of whole frequencies are orthogonal to each other and to the constant, so no random numbers are needed.
     waves = np.cos(np.outer(np.arange(1, size + 1), (np.arange(n) + 0.5) * np.pi / n))
-    return np.linalg.cholesky(correlations) @ waves * np.sqrt(2 * (n - 1) / n)
+    rows: Floats = np.linalg.cholesky(correlations) @ waves * np.sqrt(2 * (n - 1) / n)
+    return rows

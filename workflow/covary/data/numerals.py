@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterable
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +28,8 @@ def _grammar(mark: str) -> str:
     whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{groups}[0-9]{{3}})+{lakhs})"
     digits = f"(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
     sign, before, after = f"[{_MINUS}+]{gap}", f"(?:{_CURRENCY}{gap})", f"(?:{gap}(?:%|{_CURRENCY}))?"
-    return rf"^(?:(?:(?:{sign})?{before}?|{before}{sign}){digits}{after}|{before}?\({before}?{digits}{after}\))$"
+    signed = f"(?:(?:{sign})?{before}?|{before}{sign}){digits}{after}"
+    return rf"^(?:{signed}|{before}?\({before}?{digits}{after}\))$"  # accountants write −5 as (5)
 
 
 _GRAMMARS = {mark: re.compile(_grammar(mark)) for mark in MARKS}
@@ -58,7 +60,7 @@ def decimal_mark(columns: Iterable[Iterable[str]], delimiter: str | None = None)
     """The mark that most numeric columns call for. A value such as 1,234 fits either, and so has no say."""
     votes = {mark: [0, 0] for mark in MARKS}
     for column in columns:
-        texts = {text.strip() for text in column}
+        texts = set(islice({text.strip(): None for text in column}, 200))
         if not any("." in text or "," in text for text in texts) or (delimiter != ";" and are_choices(texts)):
             continue
         fitting = {mark: set(filter(_GRAMMARS[mark].match, texts)) for mark in MARKS}
@@ -79,7 +81,10 @@ def _cast(text: Arrow) -> Floats:
 def plain_numbers(text: Arrow, mark: str) -> Floats | None:
     """The fast way, for a column in which whatever ends in a digit is a bare number. The other cells come back NaN."""
     offsets, content = buffers.to_bytes(text)
-    if not len(content):
+    if (
+        not content[offsets[0] : offsets[-1]].size
+        or not buffers.to_mask(pc.match_substring_regex(text[:1000], "[0-9]")).any()
+    ):
         return None
     if mark == ",":
         content = np.frombuffer(content.tobytes().translate(bytes.maketrans(b",.", b".,")), np.uint8)

@@ -18,7 +18,7 @@ def tidy(text: str) -> str:
 
 def folded(text: str) -> str:
     """The same for all spellings of one name or level."""
-    return tidy(text).casefold().replace("’", "'")
+    return unicodedata.normalize("NFKC", tidy(text)).casefold().replace("’", "'")
 
 
 def is_void(text: str) -> bool:

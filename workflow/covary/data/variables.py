@@ -1,5 +1,6 @@
 """Makes each variable when it is first asked for: from its column, its formula or its items."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -34,8 +35,13 @@ class Made:
     depth: int = 0
 
 
+def serves_as_name(label: str) -> bool:
+    """False for a question or a statement, which a sentence could not take as its subject."""
+    return 0 < len(label) <= _LONGEST_LABEL and not re.search(r"[?:]|\.\.\.|…|[a-z]{3}[.!]$|^I\b", label)
+
+
 def described(name: str, rules: VariableSpec, file_label: str | None = None) -> Variable:
-    is_short = file_label is not None and len(file_label) <= _LONGEST_LABEL and "?" not in file_label
+    is_short = serves_as_name(file_label or "")
     return Variable(
         name,
         rules.label or (file_label if is_short else None) or default_label(name),
@@ -71,6 +77,9 @@ class Maker:
     def leave_out(self, rows: Mask) -> None:
         self.rows = self.rows & ~rows
         self._made = {entry: made for entry, made in self._made.items() if self.catalogue.column(entry)}
+
+    def forget(self) -> None:
+        self._made.clear()
 
     def make(self, name: str, within: Entry | None = None) -> Made:
         entry = self.catalogue.require(name, within)

@@ -97,6 +97,8 @@ class Scope:
         operands = [self._numbers(operand, live) for operand in node.operands]
         with np.errstate(all="ignore"):
             result = _ARITHMETIC[node.kind](*operands)
+        if node.kind != "^" and np.isfinite(result).all():  # 1 ^ missing comes to 1
+            return np.asarray(result)
         given = reduce(operator.and_, (~np.isnan(values) for values in operands))
         impossible = given & ~np.isfinite(result)
         if (impossible & live).any():
@@ -120,7 +122,7 @@ class Scope:
         present = values[self.z_among & ~np.isnan(values)]
         if len(present) < 2 or present.min() == present.max():
             return values * 0
-        return (values - present.mean()) / float(present.std(ddof=1))
+        return (values - float(present.mean())) / float(present.std(ddof=1))
 
     def _choice(self, node: Expression, live: Mask) -> Values:
         test = self.truth(node.operands[0], live)

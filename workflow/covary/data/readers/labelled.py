@@ -1,6 +1,7 @@
 """SPSS, Stata and SAS files, which carry labels and missing codes."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -33,6 +34,9 @@ class Reader:
         about = self._load(metadataonly=True)[1]
         self.stored_names: list[str] = about.column_names
         self.headings = list(map(tidy, self.stored_names))
+        labels = Counter(about.column_labels)
+        # A label that several columns share, such as a question cut short, would not tell them apart.
+        self.labels = {n: tidy(text) for n, text in about.column_names_to_labels.items() if text and labels[text] == 1}
         self.stated_rows: int = about.number_rows or 1
         check_size(name, self.stated_rows, MAX_ROWS, "rows")
 
@@ -57,9 +61,9 @@ class Reader:
         for start in range(0, len(indices), step):
             names = [self.stored_names[index] for index in indices[start : start + step]]
             values, about = self._load(usecols=names)
-            yield from (_column(values.pop(name), name, about) for name in names)
+            yield from (_column(values.pop(name), name, self.labels.get(name), about) for name in names)
 
-    def read(self, indices: Sequence[int]) -> Contents:
+    def read(self, indices: Sequence[int], verbatim: Collection[int]) -> Contents:
         first = indices or [0]
         columns = dict(zip(first, self._columns(first), strict=True))
         others = self._columns([index for index in range(len(self.headings)) if index not in columns])
@@ -68,20 +72,19 @@ class Reader:
         return Contents(self.name, int(kept.sum()), filled, self.options.decimal)
 
 
-def _column(values: list[Any], name: str, about: Any) -> StoredColumn:
+def _column(values: list[Any], name: str, label: str | None, about: Any) -> StoredColumn:
     column, kind = stored_objects(values), about.readstat_variable_types[name]
     numbers, flagged = np.asarray(column.numbers), _flagged(values, column, about.missing_ranges.get(name, []))
     labels = about.variable_value_labels.get(name, {})
     if kind == "string":
-        labels = {tidy(str(code)): tidy(label) for code, label in labels.items()}
+        labels = {tidy(str(code)): tidy(text) for code, text in labels.items()}
     else:
-        labels = {float(code): tidy(label) for code, label in labels.items() if not isinstance(code, str)}
+        labels = {float(code): tidy(text) for code, text in labels.items() if not isinstance(code, str)}
         if column.text is not None:  # Stata's and SAS's .a to .z
             flagged |= buffers.valid(column.text)
     if kind == "float":
         numbers = buffers.widened(buffers.from_numbers(numbers.astype(np.float32)))
-    codebook = Codebook(tidy(about.column_names_to_labels.get(name) or "") or None, labels)
-    return replace(column, numbers=numbers, codebook=codebook, flagged=flagged)
+    return replace(column, numbers=numbers, codebook=Codebook(label or None, labels), flagged=flagged)
 
 
 def _flagged(values: list[Any], column: StoredColumn, ranges: list[dict[str, Any]]) -> Mask:

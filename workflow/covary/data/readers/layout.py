@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import TypeAlias
 
+from covary.data.cells import Codebook
 from covary.data.numerals import is_number
-from covary.data.readers.stored import no_rows
+from covary.data.readers.stored import StoredColumn, no_rows
 from covary.data.spelling import folded, is_placeholder, tidy
 from covary.errors import CovaryError
 
@@ -29,10 +30,17 @@ _STATISTIC = re.compile(r"(n|m|sd|se|all|overall|count|variance|min\.?|max\.?|mi
 @dataclass(frozen=True)
 class Layout:
     headings: list[str]
-    header: int  # the row of names, from 0
+    questions: list[str]
     start: int  # the first row that can hold a case
     numeric: frozenset[int]  # the columns that hold mostly numbers
     sample: Sequence[Row]  # the first rows of data
+
+    def labelled(self, column: StoredColumn, index: int) -> StoredColumn:
+        """With its question as its label, if that tells it from the other columns."""
+        question = self.questions[index] if index < len(self.questions) else ""
+        return (
+            replace(column, codebook=Codebook(question)) if question and self.questions.count(question) == 1 else column
+        )
 
 
 def _filled(row: Row) -> list[int]:
@@ -45,9 +53,9 @@ def _is_word(cell: str) -> bool:
 
 def _numeric_columns(rows: Sequence[Row]) -> frozenset[int]:
     def is_numeric(column: Row) -> bool:
-        counts = Counter(column)
-        numbers = sum(n for cell, n in counts.items() if is_number(cell))
-        return numbers > 0 and numbers >= sum(n for cell, n in counts.items() if _is_word(cell))
+        others = Counter(cell for cell in column if not cell.isdigit() and not is_number(cell))
+        numbers = len(column) - others.total()
+        return numbers > 0 and numbers >= sum(n for cell, n in others.items() if not is_placeholder(cell))
 
     return frozenset(i for i, column in enumerate(zip_longest(*rows, fillvalue="")) if is_numeric(column))
 
@@ -66,9 +74,9 @@ def find_layout(grid: Sequence[Row], file: str, header: int | None) -> Layout:
     top = header - 1 if header else _header_row(grid, rows[:_PROFILED_ROWS])
     below = [i for i in rows if i > top]
     numeric = _numeric_columns([grid[i] for i in below[:_PROFILED_ROWS]])
-    headings, extra = _headings(grid[top], [grid[i] for i in below[:_PROFILED_ROWS]], numeric)
+    headings, questions, extra = _headings(grid[top], [grid[i] for i in below[:_PROFILED_ROWS]], numeric)
     start = below[extra - 1] + 1 if extra else top + 1
-    return Layout(headings, top, start, numeric, [grid[i] for i in below[extra:]])
+    return Layout(headings, questions, start, numeric, [grid[i] for i in below[extra:]])
 
 
 def _header_row(grid: Sequence[Row], rows: list[int]) -> int:
@@ -105,28 +113,31 @@ def _is_surveymonkey(rows: Sequence[Row]) -> bool:
     return starts == ["respondentid", ""] and not any(map(str.strip, rows[1][:2]))
 
 
-def _headings(top: Row, below: Sequence[Row], numeric: frozenset[int]) -> tuple[list[str], int]:
-    """The names, and how many of the rows below them belong to the header."""
+def _headings(top: Row, below: Sequence[Row], numeric: frozenset[int]) -> tuple[list[str], list[str], int]:
+    """The names, the questions if the file has them too, and how many of the rows below belong to the header."""
     if _is_surveymonkey([top, *below[:1]]):
         pairs = zip_longest(top, below[0], fillvalue="")
-        return [tidy(question if folded(item) in _NO_SUBHEADING else item) for question, item in pairs], 1
+        return [tidy(question if folded(item) in _NO_SUBHEADING else item) for question, item in pairs], [], 1
     names = list(map(tidy, top))
     for i, row in enumerate(below[:2]):
         if any(cell.lstrip().startswith(('{"ImportId"', "{'ImportId'")) for cell in row):
-            return names, i + 1
-    return names, int(len(below) > 2 and _is_second_header(below, numeric))
+            return names, list(map(tidy, below[0])) * i, i + 1
+    if below and {"responseid", "startdate"} <= {folded(cell).replace(" ", "") for cell in below[0]}:
+        return names, list(map(tidy, below[0])), 1  # Qualtrics, without its third row
+    return names, [], int(len(below) > 2 and _is_second_header(below, numeric))
 
 
 def _is_second_header(below: Sequence[Row], numeric: frozenset[int]) -> bool:
-    """Question texts, labels or units under the names, or totals above the cases."""
+    """Labels or units under the names, or totals above the cases."""
     row = below[0]
     if _is_labelled(row, _TOTAL, below):
         return True
-    if any(map(is_number, row)):
-        return False
-    qualtrics = {"responseid", "startdate"} <= {folded(cell).replace(" ", "") for cell in row}
     words = _words_in(row, numeric)
-    return qualtrics or (len(set(words)) > 1 and 2 * len(words) > len(numeric) and not set(row) & set(below[1]) - {""})
+    if any(map(is_number, row)) or len(words) < 2 or 2 * len(words) <= len(numeric):
+        return False
+    # A first case that refused every question would still have an id, or an answer that other cases gave too.
+    known = {cell for other in below[1:] for cell in other if any(map(str.isalnum, cell))}
+    return not known & set(row) and not any(re.fullmatch(r"\S*[0-9]\S*", cell) for cell in row if cell not in words)
 
 
 def _is_labelled(row: Row, label: re.Pattern[str], others: Sequence[Row]) -> bool:
@@ -165,6 +176,8 @@ def _is_note(row: Row, layout: Layout, apart: bool) -> bool:
     first, numbers = row[filled[0]], sum(is_number(row[i]) for i in filled)
     if opens_note(first):
         return not numbers or ":" in first
+    if not any(map(str.isalnum, "".join(row))):  # a rule
+        return True
     if len(filled) == 1 and sum(map(bool, layout.headings)) > 1:
         seen = sum(len(other) > filled[0] and other[filled[0]] == first for other in layout.sample) > 1
         return not seen and (apart or filled[0] in layout.numeric or len(first.split()) > 2)

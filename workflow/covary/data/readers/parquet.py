@@ -1,6 +1,6 @@
 """Parquet files."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -30,7 +30,7 @@ class Reader:
         self.headings = list(map(tidy, self.fields))
         check_size(name, self.rows, MAX_ROWS, "rows")
 
-    def read(self, indices: Sequence[int]) -> Contents:
+    def read(self, indices: Sequence[int], verbatim: Collection[int]) -> Contents:
         try:
             with pq.ParquetFile(self.path) as file:
 

@@ -1,6 +1,7 @@
 """What every reader gives: columns as the file stores them."""
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -12,7 +13,7 @@ from covary.arrays import Floats, Mask
 from covary.data import buffers, numerals
 from covary.data.buffers import Arrow
 from covary.data.cells import Cells, Codebook, parse_text
-from covary.data.spelling import quoted
+from covary.data.spelling import quoted, written
 from covary.errors import CovaryError, Location
 
 SAMPLED_ROWS = 1000
@@ -36,7 +37,8 @@ class StoredColumn:
     def only(self, rows: Mask) -> "StoredColumn":
         if rows.all():
             return self
-        numbers, flagged = (None if values is None else values[rows] for values in (self.numbers, self.flagged))
+        numbers = None if self.numbers is None else self.numbers[rows]
+        flagged = None if self.flagged is None else self.flagged[rows]
         text = None if self.text is None else self.text.filter(buffers.from_mask(rows))
         return StoredColumn(numbers, text, self.codebook, flagged)
 
@@ -66,6 +68,12 @@ class Contents:
             cells = parse_text(text, self.decimal or self._own_mark(text, name, verbatim), verbatim)
             if column.numbers is not None:
                 cells = replace(cells, numbers=np.where(np.isnan(column.numbers), cells.numbers, column.numbers))
+        if not verbatim and (summary := _summary_in_last_row(cells.numbers)):
+            raise CovaryError(
+                f'The last value of "{name}", {written(cells.numbers[-1])}, is the {summary} of all those above it, so '
+                'its row is hardly a case. Delete the row, or write "Total" as its only text.',
+                Location(self.file, self.line_of(self.rows - 1)),
+            )
         return replace(cells, codebook=column.codebook, flagged=column.flagged)
 
     def _own_mark(self, text: Arrow, name: str, verbatim: bool) -> str:
@@ -87,11 +95,26 @@ class Contents:
         return "."
 
 
+def _summary_in_last_row(numbers: Floats) -> str | None:
+    """Finds a total or a mean that has no label. Small whole numbers and round means can agree by chance."""
+    last, others = float(numbers[-1]), numbers[:-1]
+    largest = np.fmax.reduce(np.abs(others[:SAMPLED_ROWS]), initial=20 * last.is_integer())
+    is_large, is_unrounded = abs(last) > 1.5 * largest, round(last, 4) != last and abs(last) < largest
+    if not (is_large or is_unrounded):
+        return None
+    present = ~np.isnan(others)
+    count, total = int(np.count_nonzero(present)), float(others.sum() if present.all() else others[present].sum())
+    if count < 5 or not math.isclose(last, total if is_large else total / count):
+        return None
+    return "total" if is_large else "mean"
+
+
 class DataFile(Protocol):
     name: str
     headings: list[str]  # empty for a column without a name
 
-    def read(self, indices: Sequence[int]) -> Contents: ...
+    def read(self, indices: Sequence[int], verbatim: Collection[int]) -> Contents:
+        """Where the file holds text, the columns in `verbatim` stay text even if they are all numbers."""
 
 
 def blank_text(text: Arrow) -> Mask:

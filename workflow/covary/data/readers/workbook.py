@@ -1,7 +1,7 @@
 """Excel and OpenDocument spreadsheets."""
 
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 from operator import itemgetter
 from pathlib import Path
@@ -53,7 +53,7 @@ class Reader:
         columns = zip_longest(*top[self.layout.start :])
         self.decimal = options.decimal or decimal_mark([c for c in cells if isinstance(c, str)] for cells in columns)
 
-    def read(self, indices: Sequence[int]) -> Contents:
+    def read(self, indices: Sequence[int], verbatim: Collection[int]) -> Contents:
         body = self.grid[self.layout.start :]
 
         def column(index: int) -> StoredColumn:
@@ -65,7 +65,7 @@ class Reader:
         footer = footer_length(self.layout, [list(map(_spelled, body[i])) for i in last], last)
         kept[records[len(records) - footer :]] = False
         lines = records + self.layout.start + 1
-        columns = {index: column(index).only(kept) for index in indices}
+        columns = {index: self.layout.labelled(column(index).only(kept), index) for index in indices}
         return Contents(self.name, int(kept.sum()), columns, self.decimal, None, footer, lambda row: int(lines[row]))
 
 
@@ -81,10 +81,20 @@ def _chosen_sheet(book: CalamineWorkbook, file: str, wanted: str | None) -> Cala
     if not visible:
         raise no_rows(file)
     first = book.get_sheet_by_name(visible[0])
-    if len(visible) > 1 and (first.height < 2 or first.width < 2):
-        hint = suggest("", visible[1:])
-        raise CovaryError(f'The first sheet of "{file}", "{visible[0]}", holds no table. Name the "sheet". {hint}')
-    return first
+    if len(visible) == 1 or _holds_table(first):
+        return first
+    tables = [sheet for sheet in map(book.get_sheet_by_name, visible[1:]) if _holds_table(sheet)]
+    if len(tables) > 1:
+        hint = suggest("", [sheet.name for sheet in tables])
+        raise CovaryError(f'The first sheet of "{file}", "{first.name}", holds no table. Name the "sheet". {hint}')
+    return tables[0] if tables else first
+
+
+def _holds_table(sheet: CalamineSheet) -> bool:
+    """False for an empty sheet, or a cover with a few lines of text."""
+    if sheet.height < 2 or sheet.width > 1 or sheet.height > FOOTER_ROWS:
+        return sheet.height > 1
+    return any(isinstance(cell, int | float) for row in sheet.to_python() for cell in row)
 
 
 def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
