@@ -196,7 +196,10 @@ def test_the_png_has_the_size_and_the_marks_of_the_svg():
     root, picture = ElementTree.fromstring(svg(drawing)), Image.open(io.BytesIO(png(drawing)))
     size = [float(root.get(side).removesuffix("pt")) * 300 / 72 for side in ("width", "height")]
     assert picture.size == pytest.approx(size, abs=1)
-    for x, y, _ in dots(lay_out(drawing)):
+    path = root.find(f"{SVG}path[@transform='scale(.1)']")
+    places = np.array(re.findall(r"M(\d+) (\d+)", path.get("d")), dtype=float) / 10
+    assert len(places) == 3
+    for x, y in places:
         assert picture.getpixel((x * 300 / 72, y * 300 / 72)) != (255, 255, 255)
         assert picture.getpixel(((x + 5) * 300 / 72, y * 300 / 72)) == (255, 255, 255)
 

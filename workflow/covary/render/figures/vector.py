@@ -66,9 +66,10 @@ def _shape(shape: Shape, clips: list[Box]) -> str:
 
 def _dots(dots: Dots) -> str:
     # A dot is the round caps of a stroke of almost no length. Some viewers would skip one of no length at all.
-    strokes = "".join(f"M{x:.1f} {y:.1f}h.01" for x, y in dots.places.tolist())
+    # Whole tenths of a point are quicker to read and write than fractions.
+    strokes = "".join(f"M{x:.0f} {y:.0f}h1" for x, y in (dots.places * 10).tolist())
     return (
-        f'<path fill="none" stroke="{dots.colour}" stroke-width="{_short(dots.diameter)}"'
+        f'<path transform="scale(.1)" fill="none" stroke="{dots.colour}" stroke-width="{_short(dots.diameter * 10)}"'
         f' stroke-opacity="{dots.opacity}" stroke-linecap="round" d="{strokes}"/>'
     )
 
