@@ -1,4 +1,4 @@
-title: Regression Toward the Mean in Galton's Heights
+title: Regression Toward the Mean in Galton’s Heights
 dataset: heights
 analyses:
   main:

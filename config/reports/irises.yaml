@@ -1,4 +1,4 @@
-title: Simpson's Paradox in the Dimensions of Irises
+title: Simpson’s Paradox in the Dimensions of Irises
 dataset: irises
 analyses:
   overall:

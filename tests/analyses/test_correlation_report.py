@@ -181,6 +181,14 @@ def test_a_large_matrix_is_summed_up(correlate):
         assert words in built.text
 
 
+def test_partials_of_many_pairs_name_what_the_controls_overturned(correlate):
+    rows = [[0.2], [0.38, 0.36], [0.1, 0.1, 0.3], [0.6, 0.6, 0.6, 0]]
+    matrix = {"n": 500, "variables": list("abcdz"), "correlations": rows}
+    text = correlate(None, list("abcd"), {"matrix": matrix}, control=["z"]).text
+    assert "reversed the sign of the correlation between a and b. It also" in text
+    assert "to below .10 between a and c and between b and c" in text
+
+
 def test_a_published_matrix_gives_partials(correlate):
     matrix = {"n": 103, "variables": ["a", "b", "c"], "correlations": [[0.5], [0.6, 0.8]]}
     built = correlate(None, ["a", "b"], {"matrix": matrix}, control=["c"])

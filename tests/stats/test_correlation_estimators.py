@@ -114,6 +114,11 @@ def test_a_polychoric_weighs_a_cell_whose_probability_is_below_rounding():
     assert polychoric_pairs(from_table(table), TWO_SIDED)[0, 1].r == pytest.approx(best, abs=1e-7)
 
 
+def test_a_polychoric_keeps_its_interval_when_a_cell_underflows():
+    found = polychoric_pairs(from_table([[90_000, 2, 1], [2, 90_000, 2], [0, 2, 90_000]]), TWO_SIDED)[0, 1]
+    assert 0.999 < found.ci[0] < found.r < found.ci[1] <= 1
+
+
 def test_a_polychoric_without_a_discordant_pair_is_at_its_bound():
     found = polychoric_pairs(from_table([[0, 3, 5], [4, 2, 0]]), TWO_SIDED)[0, 1]
     assert (found.r, found.note, found.ci) == (-1, "boundary", None)

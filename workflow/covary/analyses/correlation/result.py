@@ -79,6 +79,8 @@ class Summary:
     trivial: int
     fragile: bool  # some significant pair would not survive Bonferroni's adjustment
     contrary: Sequence[Pair]  # clearly opposite to a one-sided alternative
+    overturned: Sequence[Pair]  # significant partials of the opposite sign to their zero-order correlations
+    dissolved: Sequence[Pair]  # partials near zero, of correlations that were at least twice that
     isolated: Sequence[str]
     clusters: Sequence[Cluster]
     notes: Mapping[Note, Sequence[Pair]]

@@ -7,6 +7,7 @@ from covary.analyses.correlation.result import Cluster, Pair, Summary
 from covary.analyses.correlation.spec import CorrelationSpec
 from covary.analyses.correlation.strength import is_trivial, printed_size
 from covary.stats.correlation.inference import Note
+from covary.stats.correlation.partial import NEAR_ZERO, Pattern, pattern
 
 _ALL_TOLD = 6  # pairs
 _FEATURED = 3
@@ -41,12 +42,18 @@ def summarize(spec: CorrelationSpec, pairs: Sequence[Pair], alpha: float) -> Sum
         trivial=sum(is_trivial(pair.r) for pair in significant),
         fragile=any(pair.p * len(estimated) >= alpha for pair in significant),
         contrary=[pair for pair in nonsignificant if pair.r * expected < 0 and pair.excludes_zero],
+        overturned=[pair for pair in significant if _pattern(pair) == "reversed"],
+        dissolved=[p for p in estimated if _pattern(p) == "near-zero" and abs(p.zero_order or 0) >= 2 * NEAR_ZERO],
         isolated=[name for name in spec.variables if name in unlinked],
         clusters=list(_clusters(spec.variables, significant))[:_CLUSTERS],
         notes=dict(notes),
         fewest=min(sizes),
         most=max(sizes),
     )
+
+
+def _pattern(pair: Pair) -> Pattern | None:
+    return None if pair.zero_order is None else pattern(pair.zero_order, pair.r)
 
 
 def _leading(pairs: Sequence[Pair]) -> list[list[Pair]]:

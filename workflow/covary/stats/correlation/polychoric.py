@@ -81,7 +81,7 @@ class _Likelihood:
     def slopes(self, r: float) -> tuple[float, float]:
         """The first derivative of the log likelihood, and minus the second."""
         probabilities = self._probabilities(r)
-        if probabilities.min() < 1e-300:
+        if probabilities.min() < 1e-300:  # a filled cell has become impossible, so r is too high
             return -math.inf, math.nan
         rest = (1 - r) * (1 + r)
         distance = self.gap + 2 * (1 - r) * self.product
@@ -92,12 +92,14 @@ class _Likelihood:
 
     def maximum(self) -> tuple[float, float]:
         """The best r and the information there, by Newton's method, halving the bracket when a step leaves it."""
-        low, high, r = 0.0, 1.0, 0.0
+        low, high, r, best = 0.0, 1.0, 0.0, (0.0, math.nan)
         for _ in range(_STEPS):
             score, information = self.slopes(r)
             low, high = (r, high) if score >= 0 else (low, r)
-            step = score / information if information > 0 else math.inf
+            step = math.inf
+            if information > 0:
+                best, step = (r, information), score / information
             if abs(step) < _PRECISION or high - low < _PRECISION:
                 break
             r = r + step if low < r + step < high else (low + high) / 2
-        return r, information
+        return best
