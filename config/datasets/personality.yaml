@@ -23,15 +23,15 @@ variables:
     unit: years
   gender:
     levels:
-      1: Men
-      2: Women
+      1: men
+      2: women
   education:
     levels:
-      1: Some high school
-      2: High school
-      3: Some college
-      4: College degree
-      5: Graduate degree
+      1: some high school
+      2: high school
+      3: some college
+      4: college degree
+      5: graduate degree
 
 exclude:
   - when: age < 18

@@ -60,7 +60,7 @@ def score(answers: dict[str, Floats], reverse: Sequence[str], rules: VariableSpe
     alpha, discordant = _consistency(keyed, total, complete)
     item_range = (rules.item_range[0], rules.item_range[1]) if rules.item_range else None
     reversed_items = tuple(item for item in keyed if item in reverse)
-    scale = Scale(tuple(keyed), reversed_items, item_range, rules.score, needed, alpha, discordant, int(complete.sum()))
+    scale = Scale(tuple(keyed), reversed_items, item_range, rules.score, needed, alpha, discordant)
     return (total * count if rules.score == "sum" else total) / divisor, scale
 
 

@@ -21,7 +21,6 @@ class Scale:
     min_items: int
     alpha: float | None
     discordant: tuple[str, ...]  # items that correlate negatively with the rest
-    complete: int = 0  # the rows behind alpha, which answered every item
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What a `descriptives` analysis finds."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -62,8 +61,3 @@ class Descriptives:
     @property
     def ungrouped(self) -> int:
         return self.n - sum(group.n for group in self.groups.values()) if self.groups else 0
-
-    @property
-    def alphas(self) -> dict[str, float]:
-        scales = {name: each.alpha for name, each in self.variables.items() if isinstance(each, ScaleSummary)}
-        return {name: math.nan if alpha is None else alpha for name, alpha in scales.items()}

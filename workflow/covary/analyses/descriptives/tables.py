@@ -12,15 +12,13 @@ from covary.apa.words import capital
 from covary.data.table import Variable
 from covary.stats.descriptives import CategorySummary, NumericSummary
 
-_FULL_SAMPLE = "Full sample"
-
 
 def tables(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> dict[str, Table]:
-    made = {}
+    made, parts = {}, _part_names(spec, result, shown)
     if result.numeric:
-        made["means"] = _means(result, shown)
+        made["means"] = _means(result, parts, shown)
     if len(result.categorical) > len(result.unlisted):
-        made["counts"] = _counts(result, shown)
+        made["counts"] = _counts(result, parts, shown)
     return made
 
 
@@ -28,7 +26,7 @@ def _name(variable: Variable) -> str:
     return capital(variable.label) + (f" ({variable.unit})" if variable.unit else "")
 
 
-def _means(result: Descriptives, shown: Presentation) -> Table:
+def _means(result: Descriptives, part_names: Sequence[str], shown: Presentation) -> Table:
     has_cases = any(numbers.defined(summary.min) or not summary.n for summary in result.numeric.values())
     headings = [symbol("n"), symbol("M"), symbol("SD"), symbol("Mdn"), "Min", "Max", "Skew", "Kurtosis"]
     kept = slice(1, 3) if not has_cases else slice(6) if result.groups else slice(None)
@@ -39,15 +37,20 @@ def _means(result: Descriptives, shown: Presentation) -> Table:
             rows.append(Row([label, *_statistics(summary, summary)[kept]]))
             continue
         rows.append(Row([label]))
-        for heading, part in _parts(result, name):
+        for heading, part in zip(part_names, _parts(result, name), strict=True):
             assert isinstance(part, NumericSummary)
             rows.append(Row([heading, *_statistics(part, summary)[kept]], indent=1))
     return Table([stub("Variable"), *map(Column, headings[kept])], rows)
 
 
-def _parts(result: Descriptives, name: str) -> list[tuple[str, Summary]]:
-    groups = [(capital(level), group.variables[name]) for level, group in result.groups.items()]
-    return [*groups, (_FULL_SAMPLE, result.variables[name])]
+def _parts(result: Descriptives, name: str) -> list[Summary]:
+    return [*(group.variables[name] for group in result.groups.values()), result.variables[name]]
+
+
+def _part_names(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> list[str]:
+    """A bare code such as 2 would say nothing as a heading."""
+    by = shown.variables[spec.by].label if spec.by else ""
+    return [*(capital(f"{by} = {level}" if level.isdigit() else level) for level in result.groups), "Full sample"]
 
 
 def _statistics(summary: NumericSummary, overall: NumericSummary) -> list[str]:
@@ -61,13 +64,13 @@ def _statistics(summary: NumericSummary, overall: NumericSummary) -> list[str]:
     ]
 
 
-def _counts(result: Descriptives, shown: Presentation) -> Table:
+def _counts(result: Descriptives, part_names: Sequence[str], shown: Presentation) -> Table:
     names = [name for name in result.categorical if name not in result.unlisted]
-    spanners = [heading if result.groups else None for heading, _ in _parts(result, names[0])]
+    spanners = [heading if result.groups else None for heading in part_names]
     columns = [Column(heading, spanner=spanner) for spanner in spanners for heading in (symbol("n"), "%")]
     rows = []
     for name in names:
-        parts = [part for _, part in _parts(result, name) if isinstance(part, CategorySummary)]
+        parts = [part for part in _parts(result, name) if isinstance(part, CategorySummary)]
         rows += [Row([_name(shown.variables[name])]), *_level_rows(parts)]
     return Table([stub("Variable"), *columns], rows)
 

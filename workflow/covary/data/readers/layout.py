@@ -80,9 +80,8 @@ def find_layout(grid: Sequence[Row], file: str, header: int | None) -> Layout:
 
 
 def _header_row(grid: Sequence[Row], rows: list[int]) -> int:
-    for i in rows[:10]:
-        if _is_surveymonkey(grid[i:]):
-            return i
+    if exported := [i for i in rows[:10] if _is_surveymonkey(grid[i:])]:
+        return exported[0]
     filled = {i: _filled(grid[i]) for i in rows}
     counts = Counter(column for columns in filled.values() for column in columns)
     used = {column for column, n in counts.items() if 4 * n >= max(counts.values())}
@@ -90,22 +89,25 @@ def _header_row(grid: Sequence[Row], rows: list[int]) -> int:
     cover = {i: len(used & {*filled[i], min(used)}) for i in rows}
     wide = [i for i in rows if 2 * cover[i] > len(used) and (len(filled[i]) > 1 or len(used) < 3)] or rows
     numeric = _numeric_columns([grid[i] for i in wide])
-    candidates = []
-    for i in wide:
-        if len(_words_in(grid[i], numeric)) < sum(is_number(grid[i][c]) for c in filled[i] if c in numeric):
-            break
-        if _words_in(grid[i], numeric):
-            candidates.append(i)
-    if not candidates:
-        return wide[0]
+
+    def is_detail(i: int) -> bool:
+        """A line such as `Exported:, 3 May`."""
+        first = grid[i][filled[i][0]].strip()
+        return first.startswith("# ") or (len(filled[i]) <= 2 and (len(used) > 2 or first.endswith(":")))
 
     def merit(i: int) -> tuple[int, bool, bool]:
-        names = {grid[i][column] for column in filled[i]}
-        first = grid[i][filled[i][0]].strip()
-        named = len(names) + (min(used) not in filled[i])
-        return min(named, len(used)), not first.endswith(":") and not first.startswith("#"), i + 1 in filled
+        named = len({grid[i][column] for column in filled[i]}) + (min(used) not in filled[i])
+        return min(named, len(used)), not is_detail(i), i + 1 in filled
 
-    return max(candidates, key=merit)
+    # The names are the best of the rows that have words where the rows below have numbers.
+    candidates = []
+    for i in wide:
+        words = len(_words_in(grid[i], numeric))
+        if words and words >= sum(is_number(grid[i][column]) for column in filled[i] if column in numeric):
+            candidates.append(i)
+        elif not is_detail(i) and any(map(is_number, grid[i])):
+            break
+    return max(candidates, key=merit, default=wide[0])
 
 
 def _is_surveymonkey(rows: Sequence[Row]) -> bool:

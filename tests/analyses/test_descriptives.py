@@ -1,0 +1,129 @@
+import json
+import math
+
+import numpy as np
+import pytest
+
+from covary import shipped
+from covary.errors import CovaryError
+from covary.spec.source import read_source
+from covary.stats.descriptives import summarize_numbers
+
+R = json.loads((shipped.ROOT / "tests/oracle/data.json").read_bytes())
+X = [2, 4, 4, 5, 7, 9, 12, 30]
+
+
+def described(*variables, **keys):
+    return {"main": {"type": "descriptives", "variables": list(variables), **keys}}
+
+
+@pytest.fixture
+def personality(build):
+    dataset = read_source(shipped.ROOT, "config/datasets/personality.yaml").values
+    analyses = described("agreeableness", "conscientiousness", "neuroticism", "age", "education", by="gender")
+    return build(shipped.ROOT / "data/personality.csv", analyses, dataset)
+
+
+def test_the_example_agrees_with_r(personality):
+    results = personality.results
+    assert (results["dataset"]["rows_read"], results["dataset"]["rows"]) == (R["rows"][0], R["rows"][2])
+    for name, expected in R["descriptives"].items():
+        assert {key: results["descriptives"][name][key] for key in expected} == pytest.approx(expected)
+    groups = results["analyses"]["main"]["groups"]
+    assert {key: groups["women"]["variables"]["age"][key] for key in R["age_of_women"]} == pytest.approx(
+        R["age_of_women"]
+    )
+    assert list(groups["men"]["variables"]["education"]["counts"].values()) == R["education_of_men"]
+    assert f"were excluded if they were under 18 (n = {R['rows'][0] - R['rows'][1]})" in personality.text
+    assert "after reverse scoring one item for agreeableness and two for conscientiousness" in personality.text
+
+
+@pytest.mark.needs_r
+def test_the_r_script_agrees(personality):
+    personality.refit()
+
+
+def test_standard_errors_of_shape_are_those_that_spss_prints():
+    summary = summarize_numbers(np.arange(100.0))
+    assert (summary.skew_se, summary.kurtosis_se) == pytest.approx((0.241, 0.478), abs=5e-4)
+
+
+def test_what_too_few_values_leave_undefined():
+    assert math.isnan(summarize_numbers(np.array([np.nan])).mean)
+    assert math.isnan(summarize_numbers(np.array([3.0])).sd)
+    constant = summarize_numbers(np.full(10, 0.1))
+    assert (constant.mean, constant.sd) == (0.1, 0) and math.isnan(constant.skew)
+
+
+def test_a_large_offset_costs_no_digits():
+    assert summarize_numbers(np.array(X) + 1e13).skew == pytest.approx(summarize_numbers(np.array(X, float)).skew)
+
+
+def test_the_opening_gives_a_few_counts_in_words_and_warns_of_skew(build):
+    analyses = {"main": {"type": "correlation", "variables": ["x", "arm"]}}
+    text = build({"x": X, "arm": list("aaaaaabb")}, analyses).text
+    assert "The categories of arm were a (n = 6, 75%) and b (n = 2, 25%)." in text
+    assert "The distribution of x had a long right tail" in text
+
+
+def test_the_opening_does_not_repeat_a_declared_table(build):
+    built = build({"x": X, "arm": list("aaaaaabb")}, described("x", "arm", heading="Participants"))
+    assert "X and arm are described under “Participants.”" in built.text
+    assert built.text.count("Kurtosis") == 1
+
+
+def test_a_case_without_a_group_counts_only_in_the_full_sample(build):
+    built = build({"x": X, "g": [1, 1, 1, 2, 2, 2, 2, math.nan]}, described("x", by="g"))
+    main = built.results["analyses"]["main"]
+    assert [group["variables"]["x"]["mean"] for group in main["groups"].values()] == pytest.approx([10 / 3, 33 / 4])
+    assert main["variables"]["x"]["n"] == 8
+    assert "One case with no value for g is counted only in the full sample." in built.text
+
+
+def test_too_many_groups_are_refused(build):
+    with pytest.raises(CovaryError, match='"g" has 30 different values'):
+        build({"x": range(30), "g": range(30)}, described("x", by="g"))
+
+
+def test_the_method_tells_each_step(build):
+    data = {"id": [1, 2, 2, 3, 4, 5, 6], "age": [17, 20, 21, math.nan, 30, 40, 50], "gpa": [3, 2, 2, 7, -9, 1, 4]}
+    dataset = {
+        "id": "id",
+        "duplicates": "last",
+        "cases": "students",
+        "missing": [-9],
+        "description": "Surveyed in spring",
+        "variables": {"gpa": {"label": "GPA", "range": [0, 4]}, "root": {"formula": "sqrt(gpa)"}},
+        "exclude": [{"when": "age < 18", "reason": "were minors", "if_missing": "keep"}],
+    }
+    text = build(data, described("root"), dataset).text
+    for sentence in (
+        "They were surveyed in spring.",
+        "only its last record was kept, which removed one record.",
+        "if they were minors (n = 1); one student with missing values could not be assessed and was kept.",
+        "This left five students.",
+        "set to missing for one value of GPA.",
+        "one value of GPA (valid range 0 to 4).",
+        "Root was computed as the square root of GPA.",
+    ):
+        assert sentence in text
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("x / (y - 1) * 100", "computed as x / (y − 1) × 100."),
+        ("x - (y + 1)", "computed as x − (y + 1)."),
+        ("x >= 5", "coded 1 when x was at least 5 and 0 otherwise."),
+        ("if_else(x not in [2, 4], 1, 2)", "coded 1 when x was not 2 or 4, and 2 otherwise."),
+    ],
+)
+def test_a_formula_is_put_into_words(build, formula, words):
+    built = build({"x": X, "y": X}, described("f"), {"variables": {"f": {"formula": formula}}})
+    assert f"F was {words}" in built.text
+
+
+def test_a_matrix_has_means_but_no_shape(build):
+    matrix = {"n": 50, "variables": ["a", "b"], "correlations": [[0.3]], "means": [10, 0], "sds": [2, 3]}
+    b = build(None, described("a", "b"), {"matrix": matrix}).results["descriptives"]["b"]
+    assert (b["n"], b["mean"], b["sd"], b["median"], b["skew"]) == (50, 0, pytest.approx(3), None, None)

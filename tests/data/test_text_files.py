@@ -1,0 +1,104 @@
+import pytest
+
+from covary.data.readers import delimited
+from covary.errors import CovaryError
+
+PLAIN = "name,x,y\nAl,1.5,10\nBo,2.5,20\nCy,-3,30\n"
+EUROPEAN = "name;x;y\nAl;1,5;10\nBo;2,5;20\nCy;-3;30\n"
+SAME = {
+    "crlf": PLAIN.replace("\n", "\r\n"),
+    "cr": PLAIN.replace("\n", "\r"),
+    "no final newline": PLAIN.strip(),
+    "bom": "\ufeff" + PLAIN,
+    "utf-16": PLAIN.replace(",", "\t").encode("utf-16"),
+    "pipes": PLAIN.replace(",", "|"),
+    "spaces": PLAIN.replace(",", "   "),
+    "padded": PLAIN.replace(",", " , "),
+    "quoted after a space": 'name, x, y\n"Al, Jr", "1.5", 10\nBo, "2.5", 20\nCy, -3, 30\n',
+    "decimal commas": EUROPEAN,
+    "quoted decimal commas": 'name,x,y\nAl,"1,5",10\nBo,"2,5",20\nCy,-3,30\n',
+    "one column of decimal commas": "x\n1,5\n2,5\n-3,0\n",
+    "sep line": "sep=;\n" + PLAIN.replace(",", ";"),
+    "titles": "A survey, by us\nSpring\n\n" + PLAIN,
+    "titles with commas": "A survey, by us\nSpring, 2024\n\n" + EUROPEAN,
+    "details above": "Exported:,today,\nRows:,3,\n\n" + PLAIN,
+    "spanners": ",Scores,\n" + PLAIN,
+    "units": PLAIN.replace("y\nAl", "y\n,kg,cm\nAl"),
+    "unnamed index": PLAIN.removeprefix("name"),
+    "empty rows": PLAIN.replace("\nBo", "\n\n,,\n , ,\nBo") + ",,\n\n",
+    "trailing delimiters": PLAIN.replace("0\n", "0,\n"),
+    "some trailing delimiters": PLAIN.replace("20\n", "20,,\n"),
+    "short row": PLAIN.replace(",20", ""),
+    "line break in a value": PLAIN.replace("Bo", '"B\no"'),
+    "note": PLAIN + "\nSource: Smith, Jones, and Lee, 2020\n",
+    "totals": PLAIN + "Total,1,60\nMean,0.33,20\nSD,2.9,10\n",
+    "upper case": PLAIN.upper(),
+    "formatted": 'name,x,y\nAl,$1.50,10\nBo,2.5 %,20\nCy,"−3",30\n',
+    "bad bytes elsewhere": PLAIN.replace("Bo", "Bö").encode("cp1252"),
+    "qualtrics": 'name,x\nName,Why?\n"{""ImportId"":""a""}","{""ImportId"":""b""}"\nAl,1.5\nBo,2.5\nCy,-3\n',
+    "surveymonkey": "Respondent ID,Collector ID,Rate these,\n,,w,x\n1,9,4,1.5\n2,9,5,2.5\n3,9,6,-3\n",
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_every_form_of_a_file_gives_the_same_values(folder, form):
+    assert folder.column(SAME[form], "x") == [1.5, 2.5, -3]
+
+
+@pytest.mark.parametrize("last", ["Max,4,40", "Total Recall,4,40", "Di,,", "Di,NA,NA", ",NA,NA"])
+def test_a_last_case_is_not_taken_for_a_footer(folder, last):
+    assert folder.clean(PLAIN + last, "x", "y").flow.rows == 4
+
+
+def test_a_first_case_without_numbers_is_not_taken_for_a_header(folder):
+    assert folder.column("id,x,y\nP1,refused,skip\nP2,1,2\nP3,3,4\nP4,5,6\n", "x", missing=["refused"])[0] is None
+
+
+def test_numbers_can_be_names(folder):
+    assert folder.column("country,2019,2020\nPeru,1,2\nChad,3,4\nIran,5,6\n", "2020") == [2, 4, 6]
+
+
+def test_other_columns_settle_the_decimal_mark(folder):
+    assert folder.column("a;b\n1.200;0,5\n3.400;7\n", "a") == [1200, 3400]
+    assert folder.column("a;b\n1.200;0.5\n3.400;7\n", "a") == [1.2, 3.4]
+    assert folder.column("a;b\n1.200;5\n3.400;7\n", "a", decimal=",") == [1200, 3400]
+
+
+def test_ticked_choices_stay_text(folder):
+    assert folder.column('a,b\n"1,3",5\n2,7\n"2,4",8\n', "a") == ["1,3", "2", "2,4"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("x;y\n1.200;5\n3.400;7\n", "decimals or thousands"),
+        ('x,y,z\n"1,5",2.5,3.5\n"2,5",1.5,0.5\n', "line 2.*decimal mark"),
+        (PLAIN.replace("2.5", "2,5"), "line 3: This row has more fields"),
+        (PLAIN.replace("Al", '"Al'), "line 2: A quotation mark"),
+        ('x,note\n1,"open\n2,b\n3,c\n', "line 2: A quotation mark"),
+        (PLAIN.replace("Al", '"A\nl"').replace("2.5", "two"), 'line 4: "x" has the value "two" \\(case 2\\)'),
+        (PLAIN.replace("2.5", "Inf"), 'line 3: "x" has the value "Inf"'),
+        ("x,y\n11,1\n12,1\n13,1\n14,1\n15,1\n65,5\n", "line 7.*65, is the total"),
+        ("x,y\nö,1\nä,2\n".encode("cp1252"), "encoding"),
+        ("x,X ,x\n1,2,3\n", "shared by columns 1 and 3"),
+        ("x,y\n", '"d.csv" has no rows'),
+        ("x,y", '"d.csv" has no rows'),
+        ("\n\n", '"d.csv" has no rows'),
+        ("x" + ",y" * 20_000, "more than 20,000 columns"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_cannot_be_read_for_certain_is_refused(folder, content, message):
+    with pytest.raises(CovaryError, match=message):
+        folder.column(content, "x")
+
+
+def test_a_declared_encoding_is_used(folder):
+    assert folder.column("x,y\nö,1\n€,2\n".encode("cp1252"), "x", encoding="windows-1252") == ["ö", "€"]
+
+
+def test_blocks_of_numbers_and_of_text_join_up(folder, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 900)
+    cells = [f'"${i:,}.5"' if 1500 < i < 1600 else "NA" if i % 7 == 0 else f"{i}.5" for i in range(3000)]
+    content = "x,note\n" + "".join(f'{cell},"two\nlines"\n' for cell in cells) + "Total,\n"
+    assert folder.column(content, "x") == [None if cell == "NA" else i + 0.5 for i, cell in enumerate(cells)]

@@ -1,0 +1,57 @@
+import pandas as pd
+import pyreadstat
+import pytest
+import yaml
+
+from covary.drafting import draft
+from covary.errors import CovaryError
+
+ROWS = range(24)
+
+
+def drafted(path):
+    texts = draft(path, f"data/{path.name}")
+    dataset, report = (yaml.load(text, yaml.BaseLoader) for text in texts.values())
+    return texts, dataset, report
+
+
+def test_a_messy_file_gives_a_report_that_builds(tmp_path, build):
+    columns = {
+        "Participant ID": [f"P{i}" for i in ROWS],
+        "FirstName": ["Ann", "Bob"] * 12,
+        "contact": ["a@example.org", "b@example.org"] * 12,
+        "host": ["192.0.2.1", "192.0.2.2"] * 12,
+        'Sleep: "hours" # a night?': [-99, *(5 + i % 4 for i in ROWS[1:])],
+        "null": [i * i % 7 for i in ROWS],
+        "housing": ["own", "rent", "NA"] * 8,
+        "guess": ["about 3", *ROWS[1:]],
+        "comment": [f"text {i}" for i in ROWS],
+        "wave": [1] * 24,
+    }
+    pd.DataFrame(columns).to_csv(path := tmp_path / "My Survey (2).csv", index=False)
+    texts, dataset, report = drafted(path)
+    assert list(texts) == ["config/datasets/my-survey-2.yaml", "config/reports/my-survey-2.yaml"]
+    assert dataset["id"] == "Participant ID"
+    assert not any(private in text for text in texts.values() for private in ("Ann", "example.org", "192.0"))
+    described = build(path, report["analyses"], dataset).results["descriptives"]
+    assert {name: summary["missing"] for name, summary in described.items()} == {
+        "sleep_hours_a_night": 1,
+        "null": 0,
+        "housing": 8,
+    }
+
+
+def test_labelled_codes_are_settled(tmp_path, build):
+    labels = {"load": {1: "Low", 2: "Medium", 3: "High", 8: "Refused"}}
+    pyreadstat.write_sav(
+        pd.DataFrame({"load": [1.0, 2, 3, 8] * 6}), path := tmp_path / "d.sav", variable_value_labels=labels
+    )
+    _, dataset, report = drafted(path)
+    counts = build(path, report["analyses"], dataset).results["descriptives"]["load"]["counts"]
+    assert counts == {"Low": 6, "Medium": 6, "High": 6}
+
+
+def test_a_file_with_nothing_to_describe_says_why(tmp_path):
+    (path := tmp_path / "d.csv").write_text("email,wave\na@example.org,1\nb@example.org,1\n")
+    with pytest.raises(CovaryError, match=r'"email" looks personal\. "wave" does not vary'):
+        draft(path, "data/d.csv")
