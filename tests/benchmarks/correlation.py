@@ -1,15 +1,27 @@
 """A large pairwise matrix, and Kendall's tau, beside R."""
 
+import json
+import os
+import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import Job, timed, timed_in_r
+from benchmarks.timing import Cost, Job, timed, timed_in_r
 from covary.analyses.correlation.spec import CorrelationSpec
 from covary.analyses.correlation.unit import estimate
 from covary.analyses.unit import Context
 from covary.data.table import Sample, Variable
+
+
+def _seconds(file: str, rows: int, keys: dict[str, str]) -> float:
+    values = np.fromfile(file).reshape(-1, rows)
+    columns = {f"v{i}": column for i, column in enumerate(values)}
+    sample = Sample({name: Variable(name, name) for name in columns}, columns, np.arange(1, rows + 1))
+    spec = CorrelationSpec(type="correlation", variables=list(columns), **keys)
+    return timed(lambda: estimate(spec, Context(sample, 0.05, 0.95, 1, "cohen")))().seconds
 
 
 def _data(folder: Path, rows: int, variables: int, blank: float):
@@ -17,15 +29,14 @@ def _data(folder: Path, rows: int, variables: int, blank: float):
     rng = np.random.default_rng(1)
     values = rng.normal(size=(variables, rows)) + rng.normal(size=rows)
     values[rng.random(values.shape) < blank] = np.nan
-    file = folder / f"correlation-{rows}-{variables}.bin"
+    file = folder.resolve() / f"correlation-{rows}-{variables}.bin"
     values.tofile(file)
-    names = [f"v{i}" for i in range(variables)]
-    columns = dict(zip(names, values, strict=True))
-    sample = Sample({name: Variable(name, name) for name in names}, columns, np.arange(1, rows + 1))
 
     def analysis(**keys):
-        spec = CorrelationSpec(type="correlation", variables=names, **keys)
-        return timed(lambda: estimate(spec, Context(sample, 0.05, 0.95, 1, "cohen")))
+        # In a process of its own, so that linear algebra has one thread, as in a build's workers.
+        command = [sys.executable, "-m", __name__, json.dumps([str(file), rows, keys])]
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+        return lambda: Cost(float(subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[1])))
 
     read = f'x <- matrix(readBin("{file.as_posix()}", "double", {values.size}), {rows})'
     return analysis, f'{read}; colnames(x) <- paste0("v", seq_len(ncol(x)))'
@@ -57,3 +68,7 @@ def jobs(folder: Path) -> Iterator[Job]:
         "Covary on 100,000 rows",
         target=1 / 25,
     )
+
+
+if __name__ == "__main__":
+    print(_seconds(*json.loads(sys.argv[1])))
