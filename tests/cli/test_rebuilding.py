@@ -55,6 +55,7 @@ def test_another_reports_new_variable_leaves_this_one_alone(project):
     project.build()
     project.write("config/reports/schools.yaml", REPORT.replace("sleep", "school"))
     assert project.steps_run_by() == {"clean"}
+    assert project.steps_run_by() == set()
     assert project.status()["schools"]["state"] == "built"
 
 

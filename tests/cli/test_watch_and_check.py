@@ -7,7 +7,7 @@ SPEC = "config/reports/scores.yaml"
 
 def test_watch_rebuilds_on_each_save_and_survives_a_broken_spec(project):
     watch = project.start("watch", "--formats", "html")
-    deadline = threading.Timer(150, watch.kill)
+    deadline = threading.Timer(60, watch.kill)
     deadline.start()
 
     def said_until(expected):
