@@ -81,6 +81,7 @@ def test_ticked_choices_stay_text(folder):
         ("x,y\n11,1\n12,1\n13,1\n14,1\n15,1\n65,5\n", "line 7.*65, is the total"),
         ("x,y\nö,1\nä,2\n".encode("cp1252"), "encoding"),
         ("x,X ,x\n1,2,3\n", "shared by columns 1 and 3"),
+        ("area,x\nNorth,1\nNorth,2\nNorth Total,3\nSouth,5\n", "line 4.*subtotal"),
         ("x,y\n", '"d.csv" has no rows'),
         ("x,y", '"d.csv" has no rows'),
         ("\n\n", '"d.csv" has no rows'),

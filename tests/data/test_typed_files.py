@@ -1,3 +1,5 @@
+import zipfile
+
 import openpyxl
 import pandas as pd
 import pyarrow as pa
@@ -45,6 +47,19 @@ def test_a_merged_cell_holds_for_each_of_its_rows(folder):
     book.active.merge_cells("A2:A3")
     book.save(folder.root / "d.xlsx")
     assert folder.column(None, "arm", file="d.xlsx") == ["a", "a", "b"]
+
+
+def test_an_opendocument_sheet(folder):
+    cells = [
+        'office:value-type="string" office:string-value="x"',
+        *(f'office:value-type="float" office:value="{v}"' for v in (1.5, 2)),
+    ]
+    rows = "".join(f"<table:table-row><table:table-cell {cell}/></table:table-row>" for cell in cells)
+    with zipfile.ZipFile(folder.root / "d.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<office:body><table:table table:name="a">{rows}</table:table></office:body>')
+    assert folder.column(None, "x", file="d.ods") == [1.5, 2]
 
 
 @pytest.fixture

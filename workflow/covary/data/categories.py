@@ -29,7 +29,7 @@ def declared_levels(cells: Cells, names: Mapping[str, str]) -> tuple[Values, Mas
 
 def found_levels(cells: Cells, name: str) -> Values:
     """Levels follow the file's codes or order, and otherwise natural order."""
-    entries, indices = _distinct(cells, name)
+    entries, entry_at, codes = _distinct(cells, name)
     book, spellings, places = cells.codebook, dict[str, Counter[str]](), dict[str, Any]()
     labels = {folded(code) if isinstance(code, str) else code: label for code, label in book.value_labels.items()}
     order = {folded(level): i for i, level in enumerate(book.order)}
@@ -44,25 +44,26 @@ def found_levels(cells: Cells, name: str) -> Values:
         places[key] = min(place, places.get(key, place))
     ranked = {key: i for i, key in enumerate(sorted(places, key=places.__getitem__))}
     levels = tuple(spellings[key].most_common(1)[0][0] for key in ranked)
-    data = np.array([*(ranked[key] for key in keys), np.nan])[indices]
+    data = np.array([*(ranked[key] for key in keys), np.nan])[entry_at][codes]
     return Values(data, levels, ordered=bool(order) or not cells.is_text().any(), stored=cells)
 
 
-def _distinct(cells: Cells, name: str) -> tuple[list[tuple[str, float, int]], Integers]:
-    """The text, number and count of each different cell, and each row's index among them, or −1."""
+def _distinct(cells: Cells, name: str) -> tuple[list[tuple[str, float, int]], Integers, Integers]:
+    """The text, number and count of each different cell; the entry for each code, or −1; and each row's code."""
     indices = np.full(len(cells), -1) if cells.codes is None else cells.codes.astype(np.intp)
     bare = cells.is_number() & (indices < 0)
     numbers, among_numbers = np.unique(cells.numbers[bare], return_inverse=True)
     indices[bare] = among_numbers + len(cells.words)
-    counts = np.bincount(indices + 1, minlength=len(cells.words) + len(numbers) + 1)[1:]
+    indices[indices < 0] = size = len(cells.words) + len(numbers)  # blanks come last
+    counts = np.bincount(indices, minlength=size + 1)[:-1]
     used = np.flatnonzero(counts)
     if len(used) > MAX_LEVELS:
         raise CovaryError(
             f'"{name}" has {len(used):,} different values, and a categorical variable can have at most '
             f"{MAX_LEVELS:,}. Leave it out, or group its values."
         )
-    example = np.zeros(len(counts) + 1, np.intp)
-    example[indices] = np.arange(len(cells))
+    number_of = np.full(size + 1, np.nan)
+    number_of[indices] = cells.numbers
     texts = [*cells.spellings, *map(written, numbers)]
-    entries = [(texts[i], float(cells.numbers[example[i]]), int(counts[i])) for i in used]
-    return entries, np.append(np.cumsum(counts > 0) - 1, -1)[indices]
+    entries = [(texts[i], float(number_of[i]), int(counts[i])) for i in used]
+    return entries, np.append(np.cumsum(counts > 0) - 1, -1), indices

@@ -49,6 +49,11 @@ class Cells:
     def _keys(self) -> list[str]:
         return list(map(folded, self.spellings))
 
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """The lowest and highest number, or NaN."""
+        return float(np.fmin.reduce(self.numbers)), float(np.fmax.reduce(self.numbers))
+
     def is_number(self) -> Mask:
         return ~np.isnan(self.numbers)
 

@@ -1,6 +1,7 @@
 """From a dataset's spec and files to clean rows."""
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -162,9 +163,10 @@ class _Cleaner:
         )
         self.frame.forget()
         self.maker.forget()
-        variables, columns = {}, {}
-        for name in list(made):  # one at a time, so that each frees its full-length column
-            variables[name], columns[name] = _on_rows(name, made.pop(name), kept)
+        variables, columns, usable = {}, {}, list(made)
+        with ThreadPoolExecutor(2) as pool:  # only two at a time, since each frees its full-length column
+            for variable, column in pool.map(lambda name: _on_rows(name, made.pop(name), kept), usable):
+                variables[variable.name], columns[variable.name] = variable, column
         sample = Sample(variables, columns, kept + 1, self.ids, self.spec.names_cases)
         return Dataset(sample, flow, frozenset(self.existing), errors, chosen)
 

@@ -16,6 +16,7 @@ from covary.data.values import Values
 from covary.errors import CovaryError, Location, suggest
 from covary.spec.dataset import VariableSpec
 
+_LARGEST = 1e100  # beyond it lie infinity, and the missing codes that leak out of SPSS and Stata
 _NINES = np.array(
     [
         value
@@ -118,9 +119,12 @@ class Coder:
 
     def _values(self, cells: Cells) -> Values:
         rules = self.rules
-        if (infinite := np.isinf(cells.numbers)).any():
+        if max(-cells.ends[0], cells.ends[1]) > _LARGEST:
+            infinite = np.abs(cells.numbers) > _LARGEST
             raise self._refuse(
-                cells, infinite, 'which is no number. Correct it in the file, or list it under "missing".'
+                cells,
+                infinite,
+                'which is too large to be a measurement. Correct it in the file, or list it under "missing".',
             )
         if rules.levels:
             values, unlisted = declared_levels(cells, rules.level_names)
@@ -134,7 +138,7 @@ class Coder:
             self._check_hidden_codes(cells, cells.numbers)
         if rules.type == "categorical":
             return found_levels(cells, self.name)
-        if cells.is_text().any():
+        if cells.codes is not None and cells.is_text().any():
             self._check_text(cells)
             return found_levels(cells, self.name)
         if rules.type is None and not self.is_item and self._is_labelled_throughout(cells):
@@ -192,8 +196,7 @@ class Coder:
         for label in cells.codebook.value_labels.values():
             if _NO_ANSWER.search(folded(label)) and (rows := cells.matching(label)).any():
                 raise self._refuse(cells, rows, f'which the file labels "{label}". {remedy}', likely_missing=True)
-        ends = np.array([np.fmin.reduce(among), np.fmax.reduce(among)])
-        if np.isin(ends, _NINES).any():
+        if np.isin(cells.ends, _NINES).any():
             nines = np.isin(cells.numbers, _NINES)
             others = among[~nines & ~np.isnan(among)]
             low, high = (others.min(), others.max()) if len(others) else (-np.inf, np.inf)

@@ -60,7 +60,7 @@ def decimal_mark(columns: Iterable[Iterable[str]], delimiter: str | None = None)
     """The mark that most numeric columns call for. A value such as 1,234 fits either, and so has no say."""
     votes = {mark: [0, 0] for mark in MARKS}
     for column in columns:
-        texts = set(islice({text.strip(): None for text in column}, 200))
+        texts = set(map(str.strip, islice(dict.fromkeys(column), 200)))
         if not any("." in text or "," in text for text in texts) or (delimiter != ";" and are_choices(texts)):
             continue
         fitting = {mark: set(filter(_GRAMMARS[mark].match, texts)) for mark in MARKS}

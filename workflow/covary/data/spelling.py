@@ -41,7 +41,7 @@ def natural_order(text: str) -> list[tuple[int, str]]:
 
 def written(number: float) -> str:
     """A whole number has no decimals."""
-    return np.format_float_positional(number + 0.0, trim="-")
+    return np.format_float_positional(number + 0.0, trim="-") if abs(number) < 1e21 else f"{number:g}"
 
 
 def quoted(texts: Iterable[str], most: int = 5) -> str:

@@ -158,7 +158,7 @@ class Reader:
                         Location(self.name, line),
                     )
                 row = [text]
-            yield row if len(row) == self.width else (row + blanks)[: self.width]
+            yield (row[: len(self.headings)] + blanks)[: self.width]
 
 
 def _holds_rows(cell: str, delimiter: str, width: int) -> bool:

@@ -1,7 +1,6 @@
 """Recognizes how a text file separates its fields."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -13,6 +12,7 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 _DELIMITERS = "\t;,|"  # a tie goes to the first, because the later ones are more common inside values
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|.+")
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 
 csv.field_size_limit(1 << 21)
@@ -23,7 +23,7 @@ def records(lines: Iterable[str], delimiter: str) -> "Reader":
 
 
 def lines_of(text: str) -> Iterator[str]:
-    return io.StringIO(text, newline="")
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def hinted_delimiter(head: str) -> str | None:

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import TypeAlias
 
 from covary.data.cells import Codebook
 from covary.data.numerals import is_number
 from covary.data.readers.stored import StoredColumn, no_rows
 from covary.data.spelling import folded, is_placeholder, tidy
-from covary.errors import CovaryError
+from covary.errors import CovaryError, Location
 
 Row: TypeAlias = Sequence[str]
 
@@ -75,6 +75,7 @@ def find_layout(grid: Sequence[Row], file: str, header: int | None) -> Layout:
     below = [i for i in rows if i > top]
     numeric = _numeric_columns([grid[i] for i in below[:_PROFILED_ROWS]])
     headings, questions, extra = _headings(grid[top], [grid[i] for i in below[:_PROFILED_ROWS]], numeric)
+    _refuse_subtotals(grid, below, file)
     start = below[extra - 1] + 1 if extra else top + 1
     return Layout(headings, questions, start, numeric, [grid[i] for i in below[extra:]])
 
@@ -96,8 +97,8 @@ def _header_row(grid: Sequence[Row], rows: list[int]) -> int:
         return first.startswith("# ") or (len(filled[i]) <= 2 and (len(used) > 2 or first.endswith(":")))
 
     def merit(i: int) -> tuple[int, bool, bool]:
-        named = len({grid[i][column] for column in filled[i]}) + (min(used) not in filled[i])
-        return min(named, len(used)), not is_detail(i), i + 1 in filled
+        is_spanner = 2 * len({grid[i][column] for column in filled[i]}) <= len(filled[i])
+        return 0 if is_spanner else cover[i], not is_detail(i), i + 1 in filled
 
     # The names are the best of the rows that have words where the rows below have numbers.
     candidates = []
@@ -140,6 +141,17 @@ def _is_second_header(below: Sequence[Row], numeric: frozenset[int]) -> bool:
     # A first case that refused every question would still have an id, or an answer that other cases gave too.
     known = {cell for other in below[1:] for cell in other if any(map(str.isalnum, cell))}
     return not known & set(row) and not any(re.fullmatch(r"\S*[0-9]\S*", cell) for cell in row if cell not in words)
+
+
+def _refuse_subtotals(grid: Sequence[Row], rows: Sequence[int], file: str) -> None:
+    """Excel writes `North Total` under the rows of North."""
+    for above, i in pairwise(rows):
+        for group, cell in zip(grid[above][:3], grid[i], strict=False):
+            if "otal" in cell and re.fullmatch(rf"sub-?total\b.*|{re.escape(folded(group))} (sub)?total", folded(cell)):
+                message = (
+                    f'"{cell:.80}" marks a subtotal, which would be taken for a case. Delete the rows of subtotals.'
+                )
+                raise CovaryError(message, Location(file, i + 1))
 
 
 def _is_labelled(row: Row, label: re.Pattern[str], others: Sequence[Row]) -> bool:

@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import zip_longest
 from operator import itemgetter
 from pathlib import Path
@@ -40,7 +41,7 @@ class Reader:
                 height, width = sheet.end or (0, 0)
                 check_size(name, height * width, MAX_WORKBOOK_CELLS, "cells in the used part of its sheet")
                 self.grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-                merged = _merged_ranges(sheet)
+                merged = (sheet.merged_cell_ranges or []) if _tells_merges(name) else []
         except (CalamineError, zipfile.BadZipFile) as error:
             raise damaged(name, "a workbook", error) from None
         top = self.grid[: SAMPLED_ROWS + (options.header or 0)]
@@ -70,20 +71,21 @@ class Reader:
 
 
 def _chosen_sheet(book: CalamineWorkbook, file: str, wanted: str | None) -> CalamineSheet:
+    load = partial(book.get_sheet_by_name, load_merged_cells=_tells_merges(file))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if wanted:
         for sheet in sheets:
             if folded(sheet.name) == folded(wanted):
-                return book.get_sheet_by_name(sheet.name)
+                return load(sheet.name)
         hint = suggest(wanted, [sheet.name for sheet in sheets])
         raise CovaryError(f'"{file}" has no sheet "{wanted}". {hint}', key=("sheet",))
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     if not visible:
         raise no_rows(file)
-    first = book.get_sheet_by_name(visible[0])
+    first = load(visible[0])
     if len(visible) == 1 or _holds_table(first):
         return first
-    tables = [sheet for sheet in map(book.get_sheet_by_name, visible[1:]) if _holds_table(sheet)]
+    tables = [sheet for sheet in map(load, visible[1:]) if _holds_table(sheet)]
     if len(tables) > 1:
         hint = suggest("", [sheet.name for sheet in tables])
         raise CovaryError(f'The first sheet of "{file}", "{first.name}", holds no table. Name the "sheet". {hint}')
@@ -97,11 +99,8 @@ def _holds_table(sheet: CalamineSheet) -> bool:
     return any(isinstance(cell, int | float) for row in sheet.to_python() for cell in row)
 
 
-def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    try:
-        return sheet.merged_cell_ranges or []
-    except CalamineError:  # not every format tells
-        return []
+def _tells_merges(file: str) -> bool:
+    return file.lower().endswith((".xlsx", ".xlsm", ".xls"))
 
 
 def _spelled(cell: Any) -> str:
