@@ -14,7 +14,7 @@ from covary.errors import CovaryError, Key
 from covary.stats import least_squares
 from covary.stats.design.matrix import Design
 from covary.stats.design.terms import Term
-from covary.stats.inference.contrasts import ChiSquareTest, Estimates
+from covary.stats.inference.contrasts import ChiSquareTest, Contrast, Estimates
 from covary.stats.least_squares import Decomposition, DependentColumnsError, Fit
 from covary.stats.logistic.likelihood import Likelihood, Point, logistic_moments
 from covary.stats.logistic.performance import Ranking
@@ -37,6 +37,10 @@ class Coefficient:
     ci: tuple[float, float]
     odds_ratio: float
     odds_ratio_ci: tuple[float, float]
+
+    @classmethod
+    def of(cls, c: Contrast) -> "Coefficient":
+        return cls(c.b, c.se, c.t, c.p, c.ci, odds(c.b), (odds(c.ci[0]), odds(c.ci[1])))
 
     def odds_change(self, step: float) -> float:
         """By what share the odds are higher or lower after this many units."""
@@ -97,9 +101,7 @@ class Equation:
                 test = self.likelihood.ratio_test(self.best, [j])
                 interval = self.likelihood.profile_interval(self.best, j, confidence)
                 c = replace(c, t=math.copysign(test.chi2**0.5, c.b), p=test.p, ci=interval)
-            found[self.design.names[j]] = Coefficient(
-                c.b, c.se, c.t, c.p, c.ci, odds(c.b), (odds(c.ci[0]), odds(c.ci[1]))
-            )
+            found[self.design.names[j]] = Coefficient.of(c)
         return found
 
     def summary(self) -> Summary:

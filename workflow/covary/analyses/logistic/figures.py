@@ -7,24 +7,23 @@ from scipy import special
 from covary.analyses.logistic.equation import Equation
 from covary.analyses.logistic.result import Logistic
 from covary.analyses.models.figures import MAX_PANELS, Surface, side_by_side
-from covary.analyses.unit import Context
+from covary.analyses.models.probing import Probe
 from covary.render.figures.model import Axis, Estimates, Guide, Line, Panel, Plot
-from covary.stats.design.averages import Averages
 from covary.stats.distributions import normal_critical
 
 
-def finding_figures(equation: Equation, result: Logistic, context: Context) -> dict[str, Plot | None]:
-    averages, axis = Averages(equation.design, context.sample.columns), Axis("Predicted probability", (0, 1))
-    surface, model = Surface(averages, equation.estimates, context.confidence, axis, special.expit), result.outline
+def finding_figures(equation: Equation, result: Logistic, probe: Probe) -> dict[str, Plot | None]:
+    axis, confidence = Axis("Predicted probability", (0, 1), bounded=True), probe.context.confidence
+    surface, model = Surface(probe.averages, equation.estimates, confidence, axis, special.expit), result.outline
     strongest = sorted(model.plain, key=lambda term: result.terms[term.name].p)[:MAX_PANELS]
     figures = {"probabilities": side_by_side([surface.plot(t.variables) for t in model.plain if t in strongest])}
     for number, term in enumerate(model.higher_order[:MAX_PANELS], 1):
-        figures[f"{term.kind}-{number}"] = surface.plot(term.variables)
-    return {**figures, "performance": _performance_plot(equation, context.confidence)}
+        figures[f"{term.kind}-{number}"] = surface.plot(term.variables, probe.values)
+    return {**figures, "performance": _performance_plot(equation, confidence)}
 
 
 def _performance_plot(equation: Equation, confidence: float) -> Plot:
-    axis, deciles = partial(Axis, limits=(0, 1)), equation.ranking.deciles()
+    axis, deciles = partial(Axis, limits=(0, 1), bounded=True), equation.ranking.deciles()
     roc = Panel(axis("1 − specificity"), axis("Sensitivity"), [Guide("diagonal"), Line(*equation.ranking.roc())])
     rates = Estimates(
         deciles.expected / deciles.cases, deciles.observed / deciles.cases, *deciles.limits(normal_critical(confidence))

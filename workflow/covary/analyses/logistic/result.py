@@ -9,9 +9,10 @@ from covary.analyses.models.influence import Influence, Sensitivity
 from covary.analyses.models.outcome import Event
 from covary.analyses.models.outline import Highlights, Outline
 from covary.analyses.models.predictions import Point
+from covary.analyses.models.probing import Curve, Slopes
 from covary.analyses.models.steps import Step
 from covary.analyses.unit import PRIVATE
-from covary.stats.inference.contrasts import ChiSquareTest
+from covary.stats.inference.contrasts import ChiSquareTest, Contrast
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Logistic:
     terms: Mapping[str, ChiSquareTest]
     collinearity: Mapping[str, Inflation]
     steps: Sequence[Step[Summary, Coefficient, ChiSquareTest]] | None
+    slopes: Mapping[str, Slopes]  # in log odds
+    curves: Mapping[str, Curve]
     marginal_effects: Mapping[str, MarginalEffect]
     classification: Classification
     hosmer_lemeshow: ChiSquareTest | None
@@ -68,6 +71,10 @@ class Logistic:
     outline: Outline = field(metadata=PRIVATE)
     highlights: Highlights = field(metadata=PRIVATE)
     overlap: Overlap = field(metadata=PRIVATE)
+
+    @staticmethod
+    def in_odds(slope: Contrast) -> Coefficient:
+        return Coefficient.of(slope)
 
     @property
     def event_rate(self) -> float:

@@ -1,10 +1,11 @@
 """The tables of a logistic regression."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from covary.analyses.logistic.equation import Coefficient
 from covary.analyses.logistic.result import Logistic
 from covary.analyses.logistic.spec import LogisticSpec
+from covary.analyses.models.outline import Predictor
 from covary.analyses.models.tables import (
     check_tables,
     coefficient_rows,
@@ -12,6 +13,7 @@ from covary.analyses.models.tables import (
     estimate_cells,
     interval_columns,
     prediction_table,
+    slopes_table,
     step_heading,
 )
 from covary.analyses.unit import Presentation
@@ -30,6 +32,11 @@ def tables(spec: LogisticSpec, result: Logistic, shown: Presentation) -> dict[st
         "terms": _terms(result, style),
         "classification": _classification(result),
     }
+    for number, term in enumerate(result.outline.higher_order, 1):
+        if slopes := result.slopes.get(term.name):
+            made[f"slopes-{number}"] = slopes_table(
+                slopes, result.outline, _headings(style), lambda slope: _cells(Coefficient.of(slope), style)
+            )
     if result.predictions:
         cells = [[bounded(value) for value in (point.probability, *point.ci)] for point in result.predictions]
         headings = [Column("Probability"), *interval_columns(style)]
@@ -37,28 +44,25 @@ def tables(spec: LogisticSpec, result: Logistic, shown: Presentation) -> dict[st
     return made | check_tables(result.coefficients, result.influence, result.sensitivity, result.outline, shown)
 
 
-def _cells(coefficients: Mapping[str, Coefficient], style: Style) -> dict[str, list[Cell]]:
-    """The intercept's odds are no ratio, so they are left out."""
-    return {
-        name: [
-            *estimate_cells(c.b, c.se),
-            fixed(c.z),
-            style.p_value(c.p),
-            *(() if name == INTERCEPT else c.printed_odds()),
-        ]
-        for name, c in coefficients.items()
-    }
+def _headings(style: Style) -> list[Column]:
+    return [*columns("b", "SE", "z", "p", "OR"), *interval_columns(style)]
+
+
+def _cells(c: Coefficient, style: Style) -> list[Cell]:
+    return [*estimate_cells(c.b, c.se), fixed(c.z), style.p_value(c.p), *c.printed_odds()]
 
 
 def _coefficients(result: Logistic, style: Style) -> Table:
-    rows = (
-        [] if result.steps else coefficient_rows(result.outline.model, _cells(result.coefficients, style).__getitem__)
-    )
+    def rows_of(terms: Sequence[Predictor], coefficients: Mapping[str, Coefficient], indent: int = 0) -> list[Row]:
+        # The intercept's odds are no ratio, so they are left out.
+        cells = {name: _cells(c, style)[: 4 if name == INTERCEPT else None] for name, c in coefficients.items()}
+        return coefficient_rows(terms, cells.__getitem__, indent=indent)
+
+    rows = [] if result.steps else rows_of(result.outline.model, result.coefficients)
     for number, step in enumerate(result.steps or [], 1):
         rows.append(step_heading(number, step.label, "Nagelkerke " + equals("R²", bounded(step.fit.nagelkerke))))
-        terms = [result.outline.terms[name] for name in step.terms]
-        rows += coefficient_rows(terms, _cells(step.coefficients, style).__getitem__, indent=1)
-    return Table([stub("Predictor"), *columns("b", "SE", "z", "p", "OR"), *interval_columns(style)], rows)
+        rows += rows_of(result.outline.named(step.terms), step.coefficients, indent=1)
+    return Table([stub("Predictor"), *_headings(style)], rows)
 
 
 def _marginal_effects(result: Logistic, style: Style) -> Table:
@@ -66,7 +70,7 @@ def _marginal_effects(result: Logistic, style: Style) -> Table:
         found = result.marginal_effects[name]
         return estimate_cells(100 * found.effect, 100 * found.se, [100 * end for end in found.ci])
 
-    variables = [result.outline.terms[name] for name in result.outline.variables]
+    variables = result.outline.named(result.outline.variables)
     headings = [stub("Predictor"), Column("Percentage points"), *columns("SE"), *interval_columns(style)]
     return Table(headings, coefficient_rows(variables, cells, intercept=False))
 

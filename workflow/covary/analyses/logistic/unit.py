@@ -19,8 +19,10 @@ from covary.analyses.models.influence import fragile_slopes, influence, influenc
 from covary.analyses.models.outcome import code_event
 from covary.analyses.models.outline import highlights, outline
 from covary.analyses.models.predictions import extrapolation_cautions, locate
+from covary.analyses.models.probing import Probe, check_at
 from covary.analyses.models.steps import Model, take_steps
 from covary.analyses.unit import Caution, Context, Findings, Unit
+from covary.stats.design.averages import Averages
 from covary.stats.design.terms import uncontained
 from covary.stats.diagnostics.influence import logistic_measures
 from covary.stats.logistic.effects import marginal_effects
@@ -61,6 +63,7 @@ def estimate(spec: LogisticSpec, context: Context) -> Findings[Logistic]:
             coefficient = steps[-1].coefficients[term.coefficients[0]]
             told[term.name] = coefficient.p, coefficient.z**2
     shared, collinear = overlap(equation.weighted, design, plan.terms)
+    probe = Probe(Averages(design, sample.columns), equation.estimates, context, spec.at)
     result = Logistic(
         n=len(y),
         n_events=int(y.sum()),
@@ -72,6 +75,9 @@ def estimate(spec: LogisticSpec, context: Context) -> Findings[Logistic]:
         terms=tests,
         collinearity=inflation(equation.weighted, design, plan.terms),
         steps=steps if spec.blocks else None,
+        # Simple slopes have Wald tests, which Firth's estimator is there to avoid.
+        slopes=probe.slopes() if spec.estimator == "ml" else {},
+        curves=probe.curves(),
         marginal_effects=_marginal_effects(equation, context),
         classification=_classification(equation),
         hosmer_lemeshow=equation.ranking.deciles().hosmer_lemeshow(),
@@ -81,8 +87,8 @@ def estimate(spec: LogisticSpec, context: Context) -> Findings[Logistic]:
         overlap=shared,
     )
     cautions = [*collinear, *coded_category_cautions(sample, design), *_fit_cautions(result, equation, context.alpha)]
-    cautions += extrapolation_cautions(result.predictions, design)
-    return Findings(result, cautions, drawn(finding_figures(equation, result, context)), carried=design)
+    cautions += extrapolation_cautions(result.predictions, design) + check_at(spec.at, design)
+    return Findings(result, cautions, drawn(finding_figures(equation, result, probe)), carried=design)
 
 
 def diagnose(spec: LogisticSpec, context: Context, findings: Findings[Logistic]) -> Findings[Logistic]:

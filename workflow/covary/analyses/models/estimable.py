@@ -1,9 +1,7 @@
 """Builds a model's design, and says why a model cannot be estimated."""
 
 from collections.abc import Sequence
-from math import prod
-
-import numpy as np
+from math import log10, prod
 
 from covary.apa.numbers import integer, plain
 from covary.arrays import Floats
@@ -78,9 +76,7 @@ def checked_design(
     require_size(sample, terms, key)
     design = build_design(sample, terms, center, weights)
     for term in terms:
-        sizes = [(design.codings[name], power) for name, power in term.powers]
-        reach = sum(power * np.log10(max(abs(c.low - c.centre), abs(c.high - c.centre))) for c, power in sizes)
-        if not abs(reach) < 100:
+        if not abs(sum(power * log10(design.codings[name].reach) for name, power in term.powers)) < 100:
             raise CovaryError(
                 f'The values of "{term.name}" are too large or too small to compute with. Rescale with "formula".',
                 key=key,

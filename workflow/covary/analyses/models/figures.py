@@ -57,7 +57,8 @@ class Surface:
         across = next((name for name in names if codings[name].continuous), names[0])
         others = [codings[name] for name in names if name != across]
         choices = [[{c.variable.name: value} for value in dict.fromkeys(values(c))] for c in others]
-        series, held = (choices[i] if i < len(choices) else [{}] for i in range(2))
+        unsplit: list[dict[str, float]] = [{}]
+        series, held = [*choices, unsplit, unsplit][:2]
         if len(series) > MAX_SERIES or len(held) > MAX_PANELS or len(codings[across].discrete_values) > MAX_CATEGORIES:
             return None
         shown = None if any(coding.continuous for coding in others) else y
@@ -134,7 +135,7 @@ def influence_plot(measures: CaseMeasures, sample: Sample) -> Plot | None:
     named = dict(list({sample.case(row).shown(sample.name_cases): row for row in flagged}.items())[:_MAX_NAMED])
     if named:
         layers.append(figure.Names(leverage[list(named.values())], studentized[list(named.values())], list(named)))
-    return Plot([Panel(Axis("Leverage"), Axis("Studentized deleted residual"), layers)])
+    return Plot([Panel(Axis("Leverage", bounded=True), Axis("Studentized deleted residual"), layers)])
 
 
 def drawn(figures: Mapping[str, Plot | None]) -> dict[str, Plot]:

@@ -26,8 +26,9 @@ class CaseInfluence:
     high_leverage: bool = field(metadata=PRIVATE)  # over twice the mean
 
     @property
-    def discrepant(self) -> bool:
-        return abs(self.studentized) > 2
+    def reason(self) -> tuple[bool, int]:
+        """Whether its leverage is high, and the sign of its residual if that is large."""
+        return self.high_leverage, int(np.sign(self.residual)) * (abs(self.studentized) > 2)
 
 
 @dataclass(frozen=True)

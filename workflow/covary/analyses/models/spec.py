@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -13,6 +13,8 @@ from covary.stats.design.terms import Term, parse_term
 
 MAX_BLOCKS = 20
 MAX_TERMS = 500
+_Values: TypeAlias = Annotated[list[float], Field(min_length=1, max_length=8)]
+At: TypeAlias = Literal["percentiles"] | _Values | dict[Text, _Values] | None
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class ModelSpec(AnalysisSpec):
     """Terms that are in every step, and that the prose does not dwell on."""
     center: bool = True
     """Center the numeric variables in a product or power on their means."""
+    at: At = None
+    """A moderator's values for simple slopes: percentiles (16, 50, 84), a list, or a map from moderator to list."""
     predict: Annotated[
         list[dict[Text, Text]],
         Field(max_length=100),

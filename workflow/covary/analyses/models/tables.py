@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from markupsafe import Markup
 
 from covary.analyses.models.influence import Influence, Sensitivity
-from covary.analyses.models.outline import Outline, Predictor
+from covary.analyses.models.outline import Outline, Predictor, value_label
 from covary.analyses.models.predictions import Point
+from covary.analyses.models.probing import Slopes
 from covary.analyses.models.steps import Tested
 from covary.analyses.unit import Presentation
 from covary.apa.numbers import bounded, decimals_for, fixed, limit, plain
 from covary.apa.style import Style, symbol
 from covary.apa.table import Cell, Column, Row, Table, stub
 from covary.apa.words import capital
-from covary.stats.design.matrix import INTERCEPT
+from covary.stats.design.matrix import INTERCEPT, Coding
+from covary.stats.inference.contrasts import Contrast
 
 
 def columns(*symbols: str, spanner: str | None = None) -> list[Column]:
@@ -61,6 +63,21 @@ def prediction_table(
         for number, (point, own) in enumerate(zip(points, cells, strict=True), 1)
     ]
     return Table([stub("Prediction"), *given, *headings], rows)
+
+
+def value_cell(coding: Coding, value: float | str) -> str:
+    return capital(value_label(coding, value))
+
+
+def slopes_table(
+    slopes: Slopes, model: Outline, headings: Sequence[Column], cells: Callable[[Contrast], Sequence[Cell]]
+) -> Table:
+    names = [*reversed(slopes.moderators), *([slopes.focal] if slopes.at[0].level else [])]
+    codings, rows = [model.codings[name] for name in names], []
+    for slope in slopes.at:
+        values = [value for value in (slope.within, slope.value, slope.level) if value is not None]
+        rows.append(Row([*map(value_cell, codings, values), *cells(slope)]))
+    return Table([*(stub(capital(coding.variable.label)) for coding in codings), *headings], rows)
 
 
 def influence_table(found: Influence, shown: Presentation) -> Table:

@@ -1,13 +1,14 @@
 """The figures of a regression."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from covary.analyses.models.figures import MAX_PANELS, Surface, axis_label, influence_plot, side_by_side
+from covary.analyses.models.probing import Probe, Slopes
 from covary.analyses.regression.checks import weighted_residuals
 from covary.analyses.regression.equation import Equation
-from covary.analyses.regression.probing import Probe, Slopes
 from covary.analyses.regression.result import Regression
 from covary.apa.words import capital
 from covary.arrays import Floats
@@ -24,14 +25,16 @@ def finding_figures(equation: Equation, result: Regression, probe: Probe) -> dic
     figures = {"means": side_by_side([surface.plot(term.variables) for term in result.compared])}
     for number, term in enumerate(model.higher_order[:MAX_PANELS], 1):
         points = None if result.event else _adjusted_outcome(equation, term.variables)
-        slopes = result.slopes.get(term.name)
-        names = [slopes.focal, *slopes.moderators] if slopes else term.variables
-        figures[f"{term.kind}-{number}"] = surface.plot(names, probe.values, points)
-        if slopes and len(slopes.regions) > 1:
+        figures[f"{term.kind}-{number}"] = surface.plot(term.variables, probe.values, points)
+        if (slopes := result.slopes.get(term.name)) and len(slopes.regions) > 1:
             figures[f"regions-{number}"] = _regions_plot(slopes, probe)
     continuous = [term.name for term in model.plain if codings[term.name].continuous]
     if len(model.model) == 1 and not result.compared:
-        figures["line"] = surface.plot([model.model[0].name], y=equation.data.y)
+        # A lone number gets a scatterplot even if it has two values, unless they are 0 and 1.
+        name, design = model.model[0].name, equation.design
+        design = replace(design, codings={name: replace(codings[name], two_valued=codings[name].zero_one)})
+        surface = _surface(replace(equation, design=design), result, probe.context.confidence)
+        figures["line"] = surface.plot([name], y=equation.data.y)
     elif continuous and not (result.event or result.groups or any(figures.values())):
         strongest = sorted(continuous, key=lambda name: -result.terms[name].r2)[:MAX_PANELS]
         figures["added-variable"] = _added_variable_plot(equation, [name for name in continuous if name in strongest])

@@ -1,12 +1,20 @@
 """The tables that follow a regression's coefficients: means, simple slopes, groups, corrections and predictions."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from covary.analyses.models.outline import value_label
-from covary.analyses.models.tables import coefficient_rows, columns, estimate_cells, interval_columns, prediction_table
+from covary.analyses.models.probing import Slopes
+from covary.analyses.models.tables import (
+    coefficient_rows,
+    columns,
+    estimate_cells,
+    interval_columns,
+    prediction_table,
+    slopes_table,
+    value_cell,
+)
 from covary.analyses.regression.corrected import Corrected
 from covary.analyses.regression.means import AdjustedMean
-from covary.analyses.regression.probing import Slopes
 from covary.analyses.regression.result import Regression
 from covary.analyses.regression.spec import RegressionSpec
 from covary.analyses.unit import Presentation
@@ -41,10 +49,6 @@ def test_cells(test: FTest, style: Style) -> list[str]:
     return [fixed(test.f), *map(degrees, test.df), style.p_value(test.p)]
 
 
-def _named(coding: Coding, value: float | str) -> str:
-    return capital(value_label(coding, value))
-
-
 def _mean_columns(adjusted: bool, style: Style) -> list[Column]:
     means = [Column("Observed " + symbol("M")), Column("Adjusted " + symbol("M"))] if adjusted else columns("M")
     return [*columns("n"), *means, *columns("SE"), *interval_columns(style)]
@@ -67,7 +71,7 @@ def _means(result: Regression, style: Style) -> Table:
 
 def _cells(means: Sequence[AdjustedMean], codings: Sequence[Coding], result: Regression, style: Style) -> Table:
     adjusted = len(result.outline.variables) > len(codings)
-    rows = [Row([*map(_named, codings, mean.at), *_mean_cells(mean, adjusted)]) for mean in means]
+    rows = [Row([*map(value_cell, codings, mean.at), *_mean_cells(mean, adjusted)]) for mean in means]
     return Table([*(stub(capital(c.variable.label)) for c in codings), *_mean_columns(adjusted, style)], rows)
 
 
@@ -81,12 +85,8 @@ def _contrast_cells(c: Contrast, style: Style, own_df: bool) -> list[Cell]:
 
 def _slopes(slopes: Slopes, result: Regression, style: Style) -> Table:
     own_df = result.standard_errors == "cr2"
-    names = [*reversed(slopes.moderators), *([slopes.focal] if slopes.at[0].level else [])]
-    codings, rows = [result.outline.codings[name] for name in names], []
-    for slope in slopes.at:
-        values = [value for value in (slope.within, slope.value, slope.level) if value is not None]
-        rows.append(Row([*map(_named, codings, values), *_contrast_cells(slope, style, own_df)]))
-    return Table([*(stub(capital(c.variable.label)) for c in codings), *_contrast_columns(style, own_df)], rows)
+    cells = partial(_contrast_cells, style=style, own_df=own_df)
+    return slopes_table(slopes, result.outline, _contrast_columns(style, own_df), cells)
 
 
 def _groups(result: Regression, style: Style) -> Table:

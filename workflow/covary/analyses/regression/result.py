@@ -1,5 +1,6 @@
 """What a regression finds. A part that was not asked for, or does not apply, is null or empty."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -8,14 +9,15 @@ from covary.analyses.models.influence import Influence, Sensitivity
 from covary.analyses.models.outcome import Event
 from covary.analyses.models.outline import Highlights, Outline, Predictor
 from covary.analyses.models.predictions import Point
+from covary.analyses.models.probing import Curve, Slopes
 from covary.analyses.regression.checks import Diagnostics
 from covary.analyses.regression.corrected import Corrected
 from covary.analyses.regression.equation import Coefficient, Summary, TermTest
 from covary.analyses.regression.groups import Group
 from covary.analyses.regression.means import AdjustedMean
-from covary.analyses.regression.probing import Curve, Slopes
 from covary.analyses.regression.stepping import LeftOut, LinearStep
 from covary.analyses.unit import PRIVATE
+from covary.apa.numbers import MAX_DECIMALS, decimals_for, plain
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,20 @@ class Regression:
         groups = self.groups or {}
         ordered = sorted(groups, key=lambda level: groups[level].coefficients[slope].b)
         return ordered[0], ordered[-1]
+
+    def extreme_means(self, name: str) -> tuple[AdjustedMean, AdjustedMean]:
+        ordered = sorted(self.means[name].values(), key=lambda found: found.mean)
+        return ordered[0], ordered[-1]
+
+    def equation_decimals(self, name: str) -> int:
+        """Enough that predictions from the printed equation are right to a small part of their error."""
+        c, codings = self.coefficients[name], self.outline.codings
+        if self.fit.perfect:
+            return len(plain(c.b).partition(".")[2])
+        reach = math.prod(
+            codings[f.variable].reach ** f.power for f in self.outline.factors.get(name, ()) if not f.level
+        )
+        return min(max(math.ceil(math.log10(50 * reach / self.fit.see)), decimals_for(c.b, c.se)), MAX_DECIMALS)
 
     @property
     def compared(self) -> list[Predictor]:

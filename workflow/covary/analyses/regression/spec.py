@@ -1,15 +1,13 @@
 """The keys of a `regression`."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from covary.analyses.models.spec import ModelSpec
 from covary.errors import CovaryError
 from covary.spec.model import Probability, Text
-
-Values: TypeAlias = Annotated[list[float], Field(min_length=1, max_length=8)]
 
 
 class RegressionSpec(ModelSpec):
@@ -31,8 +29,6 @@ class RegressionSpec(ModelSpec):
     """What the weights mean."""
     by: Text | None = None
     """Fit the model within each level of this variable too, and compare the equations."""
-    at: Literal["percentiles"] | Values | dict[Text, Values] | None = None
-    """A moderator's values for simple slopes: percentiles (16, 50, 84), a list, or a map from moderator to list."""
     correct_for_reliability: bool = False
     """Also estimate the slopes that perfectly reliable predictors would have."""
 

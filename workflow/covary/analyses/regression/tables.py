@@ -78,7 +78,7 @@ def _hierarchical(result: Regression, style: Style) -> Table:
         facts = [equals("R²", bounded(step.fit.r2))]
         facts += [equals("ΔR²", bounded(step.change.r2))] if number > 1 or result.outline.controls else []
         rows.append(step_heading(number, step.label, Markup(", ").join(facts)))
-        terms = [result.outline.terms[name] for name in step.terms]
+        terms = result.outline.named(step.terms)
         rows += coefficient_rows(terms, partial(_cells, step.coefficients, result=result, style=style), indent=1)
     return Table(_headings(result, style), rows)
 

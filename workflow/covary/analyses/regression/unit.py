@@ -8,6 +8,7 @@ from covary.analyses.models.collinearity import coded_category_cautions, inflati
 from covary.analyses.models.figures import drawn
 from covary.analyses.models.outline import highlights, outline
 from covary.analyses.models.predictions import extrapolation_cautions, locate
+from covary.analyses.models.probing import Probe, check_at
 from covary.analyses.models.steps import Model
 from covary.analyses.regression.checks import check
 from covary.analyses.regression.corrected import check_correctable, correct
@@ -15,7 +16,6 @@ from covary.analyses.regression.equation import Equation
 from covary.analyses.regression.figures import check_figures, finding_figures, groups_figure
 from covary.analyses.regression.groups import compare_groups
 from covary.analyses.regression.means import adjusted_means, cell_means
-from covary.analyses.regression.probing import Probe, check_at
 from covary.analyses.regression.result import Prediction, Regression
 from covary.analyses.regression.setup import Setup, set_up
 from covary.analyses.regression.spec import RegressionSpec
@@ -31,14 +31,14 @@ _FEW_CLUSTERS, _FEW_DF = 30, 4
 def estimate(spec: RegressionSpec, context: Context) -> Findings[Regression]:
     setup = set_up(spec, context.sample)
     problem, plan, confidence = setup.problem, setup.plan, context.confidence
-    cautions = check_at(spec, problem.design)
+    cautions = check_at(spec.at, problem.design)
     if spec.correct_for_reliability:
         check_correctable(problem.design)
     models, left_out = select(spec, problem, plan) if spec.select else (plan.models(), {})
     final = models[-1] if models else plan.controls
     equation = problem.solve(final)
     averages = Averages(equation.design, problem.sample.columns, problem.data.weights)
-    probe = Probe(spec, averages, equation.estimates, context)
+    probe = Probe(averages, equation.estimates, context, spec.at)
     model, tests = outline(problem.design, final, plan.controls), equation.term_tests()
     shared, collinear = overlap(problem.decomposition, problem.design, final)
     exact = equation.fit.perfect

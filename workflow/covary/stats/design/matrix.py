@@ -39,6 +39,11 @@ class Coding:
         return not (self.variable.categorical or self.two_valued)
 
     @property
+    def reach(self) -> float:
+        """The furthest that a value lies from the centre."""
+        return max(abs(self.low - self.centre), abs(self.high - self.centre))
+
+    @property
     def discrete_values(self) -> list[float]:
         """The index of each level, or else the two extremes."""
         return [float(i) for i in range(len(self.variable.levels))] or [self.low, self.high]

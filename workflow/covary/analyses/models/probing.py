@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from covary.analyses.models.figures import probing_values
-from covary.analyses.regression.spec import RegressionSpec
+from covary.analyses.models.spec import At
 from covary.analyses.unit import PRIVATE, Caution, Context
 from covary.errors import CovaryError, suggest
 from covary.stats.design.averages import Averages
@@ -65,20 +65,16 @@ def _products(terms: Sequence[Term]) -> list[Term]:
     return [term for term in terms if term.degree == len(term.variables) > 1]
 
 
-def check_at(spec: RegressionSpec, design: Design) -> list[Caution]:
+def check_at(at: At, design: Design) -> list[Caution]:
     """`design` has every term of the spec. Values beyond the data are extrapolations."""
     moderators = [name for term in _products(design.terms) for name in _roles(term, design)[1]]
     moderators = [name for name in dict.fromkeys(moderators) if design.codings[name].continuous]
-    if spec.at and not moderators:
+    if at and not moderators:
         raise CovaryError(
             '"at" gives values of a continuous moderator, the b of a product a*b, and this model has none. Remove it.',
             key=("at",),
         )
-    chosen = (
-        spec.at
-        if isinstance(spec.at, dict)
-        else dict.fromkeys(moderators, spec.at if isinstance(spec.at, list) else [])
-    )
+    chosen = at if isinstance(at, dict) else dict.fromkeys(moderators, at if isinstance(at, list) else [])
     cautions = []
     for name, values in chosen.items():
         if name not in moderators:
@@ -91,18 +87,18 @@ def check_at(spec: RegressionSpec, design: Design) -> list[Caution]:
 
 @dataclass(frozen=True)
 class Probe:
-    spec: RegressionSpec
     averages: Averages
     estimates: Estimates
     context: Context
+    at: At = None
 
     @property
     def design(self) -> Design:
         return self.averages.design
 
     def values(self, coding: Coding) -> list[float]:
-        name, at = coding.variable.name, self.spec.at
-        chosen = at.get(name) if isinstance(at, dict) else at
+        name = coding.variable.name
+        chosen = self.at.get(name) if isinstance(self.at, dict) else self.at
         if not (chosen and coding.continuous):
             return probing_values(coding)
         if isinstance(chosen, list):
