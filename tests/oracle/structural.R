@@ -105,7 +105,9 @@ effects <- function(paths, from, to) {
 
 path <- function(...) {
   spec <- list(type = "path", ...)
-  fitted <- fit_lavaan(spec)
+  # lavaan scores a covariance of disturbances only if the model mentions it.
+  apart <- setdiff(combn(names(spec$paths), 2, simplify = FALSE), spec$correlated)
+  fitted <- fit_lavaan(spec, vapply(apart, paste, "", collapse = " ~~ 0 * "))
   out <- list(equations = equations(spec$paths), effects = effects(spec$paths, unique(unlist(spec$paths)), names(spec$paths)))
   out$fit <- fitted$indices
   mi <- modindices(fitted$fit)

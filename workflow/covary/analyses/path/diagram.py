@@ -10,7 +10,7 @@ from covary.render.figures.diagram.model import Arrow, Curve, Diagram, Node
 
 # Beyond these, a diagram cannot be read on one page, and the tables stand alone.
 MAX_NODES = 40
-MAX_PATHS = 30
+MAX_PATHS = 24
 MAX_CURVES = 10
 
 

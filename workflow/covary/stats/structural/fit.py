@@ -38,8 +38,8 @@ class FitIndices:
 
     @property
     def poor(self) -> bool:
-        """Beyond even the lenient conventions."""
-        return self.cfi < 0.9 or self.rmsea > 0.1 or self.srmr > 0.1
+        """Beyond even the lenient conventions. RMSEA runs high when df is small, so it does not count alone."""
+        return self.cfi < 0.9 or self.srmr > 0.1 or (self.rmsea > 0.1 and not self.close["CFI"])
 
 
 @dataclass(frozen=True)

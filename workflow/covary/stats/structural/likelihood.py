@@ -6,6 +6,7 @@ converts back exactly, however much those units differ.
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import islice
 
 import numpy as np
 
@@ -17,7 +18,9 @@ MAX_STEPS = 600
 CONVERGED = 1e-14  # the fall in the discrepancy that a full step still promises
 STALLED = 1e-9  # the same, when rounding error hides any further fall
 RUNAWAY = 1e4
-SEARCH_EFFORT = 300  # a misspecified model can have several maxima; this many, over its free values, are compared
+# A misspecified model can have several maxima, so a search is repeated: the fewer times, the more values are free.
+COMPARED_VALUES = 300
+TRIED_VALUES = 600
 SINGULAR = 1e-11  # the smallest eigenvalue of a matrix with a unit diagonal
 
 
@@ -68,7 +71,7 @@ def maximize(model: Model, correlation: Floats) -> Point:
     # With the first loadings free during the search, a weak marker cannot trap it on the wrong side of zero.
     unmarked = replace(model, marked=False)
     maxima, failures = [], []
-    for start in starting_values(unmarked, correlation):
+    for start in islice(starting_values(unmarked, correlation), max(TRIED_VALUES // len(model.free), 1)):
         point, converged = _descend(unmarked, correlation, start)
         values = model.marked_values(point.implied)
         if not (converged and np.isfinite(values).all()):
@@ -79,7 +82,7 @@ def maximize(model: Model, correlation: Floats) -> Point:
             failures.append(EstimationError(Fault.UNIDENTIFIED_IN_DATA, _involved(model, vague)))
             continue
         maxima.append(point)
-        if len(maxima) * len(model.free) >= SEARCH_EFFORT or point.discrepancy < STALLED:
+        if len(maxima) * len(model.free) >= COMPARED_VALUES or point.discrepancy < STALLED:
             break
     if not maxima:
         raise failures[0]

@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+
+from analyses.correlation_oracle import cautions, main
+from analyses.structural_oracle import DATA, DATASET, MODELS, assert_near, of_type
+from covary.errors import CovaryError
+
+CHAIN = {"a1": ["age"], "c1": ["a1"]}
+
+
+@pytest.fixture
+def path(build):
+    def run(paths, data=DATA, formats="html", keys=None, **report):
+        analysis = {"type": "path", "paths": paths, "bootstrap": 200, **(keys or {})}
+        return build(data, {"main": analysis}, formats=formats, **report)
+
+    return run
+
+
+@pytest.mark.parametrize("name", of_type("path"))
+def test_agrees_with_lm_and_lavaan(build, name):
+    model = MODELS[name]
+    found = main(build(DATA, {"main": model["spec"]}, DATASET, "json"))
+    assert_near(found, {key: model["expected"][key] for key in ("equations", "effects")}, 1e-8)
+    assert_near(found["fit"], model["expected"]["fit"], 2e-4)
+    assert len(found["omitted"]) == found["fit"]["df"]
+    for link in found["omitted"]:
+        key = f"{link['second']} ~ {link['first']}" if link["directed"] else f"{link['first']} ~~ {link['second']}"
+        assert link["chi2"] == pytest.approx(model["indices"][key], rel=1e-3, abs=1e-4)
+
+
+def test_tracing_rules_split_a_correlation(path):
+    built = path({"a1": ["age"], "b1": ["age"], "c1": ["a1", "b1"]})
+    found, r = main(built), np.corrcoef([DATA[name] for name in ("age", "a1", "b1", "c1")])
+    spurious = r[0, 1] * r[0, 2] * found["equations"]["c1"]["coefficients"]["b1"]["beta"]
+    assert found["effects"]["a1"]["c1"]["noncausal"] == pytest.approx(spurious)
+    assert found["effects"]["a1"]["c1"]["observed_r"] == pytest.approx(r[1, 3])
+    assert "b1" not in found["effects"]["a1"]
+    assert "Adding a correlation between the disturbances of a1 and b1 would improve the fit most" in built.text
+    assert "only if the declared causal order is right" in built.text
+    assert cautions(built) == ["poor-fit"]
+
+
+def test_a_matrix_gives_the_estimates_of_its_cases(build):
+    names, spec = ["age", "a1", "c1"], {"main": {"type": "path", "paths": CHAIN}}
+    values = np.array([DATA[name] for name in names])
+    r = np.corrcoef(values).tolist()
+    matrix = {"n": 160, "variables": names, "correlations": [r[1][:1], r[2][:2]], "sds": values.std(1, ddof=1).tolist()}
+    built, cases = build(None, spec, {"matrix": matrix}), main(build(DATA, spec, formats="json"))
+    found = main(built)
+    assert_near(found["fit"], cases["fit"], 1e-7)
+    assert_near(found["equations"]["c1"]["coefficients"]["a1"], cases["equations"]["c1"]["coefficients"]["a1"], 1e-7)
+    assert found["effects"]["age"]["c1"]["indirect_ci"] == pytest.approx(
+        cases["effects"]["age"]["c1"]["indirect_ci"], rel=0.15
+    )
+    assert "5,000 Monte Carlo draws" in built.text
+    assert "Intercept" not in built.text
+    assert found["equations"]["c1"]["diagnostics"] is None
+
+
+def test_a_saturated_model_has_only_its_df(path):
+    built = path({"a1": ["age"], "c1": ["age", "a1"]})
+    assert main(built)["fit"] == {"df": 0}
+    assert "its fit cannot be tested" in built.text
+    assert "CFI" not in built.text
+
+
+def test_all_equations_use_one_sample_and_cases_keep_their_positions(path):
+    data = DATA | {"c1": [np.nan if 2 <= i <= 4 else value for i, value in enumerate(DATA["c1"])]}
+    data["a1"] = [30 if i == 15 else value for i, value in enumerate(DATA["a1"])]
+    built = path(CHAIN, data)
+    assert [equation["df"] for equation in main(built)["equations"].values()] == [[1, 155], [1, 155]]
+    assert "Case 16 was an outlier, with a1" in built.text
+
+
+def test_a_perfect_equation_is_called_exact_and_leaves_the_fit_undefined(path):
+    data = DATA | {"total": [round(a + b, 2) for a, b in zip(DATA["a1"], DATA["b1"], strict=True)]}
+    built = path({"total": ["a1", "b1", "age"], "c1": ["total"]}, data)
+    equation = main(built)["equations"]["total"]
+    assert (equation["r2"], equation["f"], equation["coefficients"]["age"]["b"]) == (1, None, 0)
+    assert main(built)["fit"]["chi2"] is None
+    assert "Total was an exact linear function of a1, b1, and age" in built.text
+
+
+def test_the_words_follow_the_sign_and_a_null_path_gets_no_direction(path):
+    assert "C1 rose with a1" in path({"c1": ["a1", "weak"]}).text
+    text = path({"c1": ["a1", "weak"]}, DATA | {"c1": [-value for value in DATA["c1"]]}).text
+    assert "C1 fell with a1 (β = −0.5" in text
+    assert "units lower for each additional unit of a1" in text
+    assert "with weak" not in text
+    assert "The path from weak (b = " in text
+
+
+def test_labels_stay_text(build):
+    dataset = {"variables": {"a1": {"label": "<b>mood</b> & $x$"}}}
+    built = build(DATA, {"main": {"type": "path", "paths": CHAIN, "bootstrap": 100}}, dataset)
+    assert "<b>mood" not in built.html.lower()
+    assert "through <b>mood</b> & $x$" in built.text
+
+
+@pytest.mark.parametrize(
+    ("paths", "keys", "words"),
+    [
+        ({"a1": ["age", "c1"], "b1": ["a1"], "c1": ["b1"]}, {}, 'cycle: "a1" > "b1" > "c1" > "a1"'),
+        ({"a1": ["age*sex"]}, {}, '"age\\*sex" is a product'),
+        ({"a1": ["age", "age"]}, {}, '"age" is listed twice'),
+        ({"a1": []}, {}, 'Nothing is listed under "a1"'),
+        ({"group": ["age"]}, {}, '"group" has 3 categories'),
+        ({"a1": ["age", "copy"]}, {}, '"copy" is an exact linear function of "age"'),
+        ({"a1": ["sex"]}, {"where": "sex == 'male'"}, '"sex" is constant'),
+        (CHAIN, {"correlated": [["c1", "a1"]]}, '"a1" leads to "c1"'),
+        (CHAIN, {"correlated": ["a1", "age"]}, '"age" (is not an outcome|leads to)'),
+        (CHAIN, {"correlated": [["a1", "c11"]]}, 'Did you mean "c1"'),
+        (CHAIN, {"correlated": [["a1", "c1", "age"]]}, "takes pairs"),
+        ({f"y{i}": [f"y{i + 1}"] for i in range(60)}, {}, "61 variables, and the limit is 60"),
+    ],
+)
+def test_refusals_name_the_cause(path, paths, keys, words):
+    with pytest.raises(CovaryError, match=words):
+        path(paths, DATA | {"copy": DATA["age"]}, "json", keys)
+
+
+def test_routes_are_counted_before_they_are_listed(path):
+    data = {f"v{i}": row.tolist() for i, row in enumerate(np.random.default_rng(1).normal(size=(40, 60)))}
+    with pytest.raises(CovaryError, match="indirect routes, and the limit is 5,000"):
+        path({f"v{i}": list(data)[:i] for i in range(1, 40)}, data, "json")
+
+
+@pytest.mark.needs_r
+def test_r_refits_each_type(build):
+    names = ("correlated disturbances", "three groups", "known reliability")
+    built = build(DATA, {name.replace(" ", "-"): MODELS[name]["spec"] for name in names}, DATASET, "json")
+    assert built.refit().count("chi2") == 2
