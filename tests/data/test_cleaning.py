@@ -39,6 +39,7 @@ def test_rules(folder, stored, rules, expected):
         ([1, 2, 99, 999, 3], {}, 'line 4: "x" has the value "99"'),
         ([1, 2, -9], {"type": "numeric"}, '"-9"'),
         (["EU", "AS", "NA"], {}, '"NA".*"missing" or "levels"'),
+        ([*range(10), *"-" * 20], {}, '"-".*text where numbers are expected'),
         (["a", "b"], {"type": "numeric"}, "text where numbers are expected"),
         (["Never", "Oftn"], {"recode": {"Never": 1, "Often": 2}}, 'Did you mean "Often"'),
         ([1, 2, 3], {"levels": [1, 2]}, '"3".*"levels" does not list'),

@@ -228,4 +228,8 @@ def _any(cells: Cells, codes: Sequence[str]) -> Mask:
 
 
 def _is_mostly_numeric(cells: Cells) -> bool:
-    return bool(np.count_nonzero(cells.is_number()) >= np.count_nonzero(cells.is_text()))
+    """By rows, or by different values, since one word such as "none" can fill most rows of a column of amounts."""
+    numbers, text = cells.numbers[cells.is_number()], cells.is_text()
+    if len(numbers) >= np.count_nonzero(text):
+        return True
+    return len(numbers) > 0 and len(np.unique(numbers)) > max(8, 2 * len(cells.distinct_texts(text)))

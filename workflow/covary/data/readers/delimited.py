@@ -42,7 +42,7 @@ class Reader:
             self.encoding = options.encoding or json.detect_encoding(stream.read(4))  # goes by the byte-order mark
         try:
             with self._text("replace") as stream:
-                self._find_table(stream.read(_HEAD_CHARACTERS), options)
+                self._find_table(stream.read(_HEAD_CHARACTERS).lstrip("\ufeff"), options)
         except UnicodeError:
             raise wrong_encoding(name) from None
 
