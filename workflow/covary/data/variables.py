@@ -156,6 +156,9 @@ class Maker:
         )
         usable_alpha = scale.alpha if scale.alpha is not None and scale.alpha > 0 else None
         variable = replace(described(entry.name, rules), scale=scale, reliability=rules.reliability or usable_alpha)
+        recodings = {made.variable.recoded for made in used}
+        if len(used) == len(items) and len(recodings) == 1 and not variable.recoded:
+            variable = replace(variable, recoded=recodings.pop())  # the Method says it once, for all the items
         made = self._finished(variable, rules.model_copy(update={"missing": [], "recode": {}}), Values(scores), used)
         return replace(made, blanked=(*_blanked(variable, coded.values(), rules.item_range, items=True), *made.blanked))
 
