@@ -12,7 +12,7 @@ analyses:
       Type: [type]
   moderated:
     type: regression
-    heading: Income as a Predictor at Different Levels of Education
+    heading: The Slope of Income in Each Type of Occupation
     outcome: prestige
-    predictors: [income*education]
-    control: [women]
+    predictors: [income*type]
+    control: [education]

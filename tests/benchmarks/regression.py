@@ -1,13 +1,15 @@
 """Large linear and logistic models and a selection, beside R. Covary's side includes diagnostics and figure data."""
 
+import os
+import subprocess
+import sys
 import tracemalloc
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import Job, timed, timed_in_r
+from benchmarks.timing import Cost, Job, timed, timed_in_r
 from covary.analyses import registry
 from covary.analyses.unit import Context
 from covary.data.table import Sample, Variable
@@ -35,22 +37,29 @@ def _values(kind: str, rows: int, predictors: int):
     return values
 
 
-def _covary(kind: str, rows: int, predictors: int, **keys):
+def measure(kind: str, rows: int, predictors: int, keys: dict) -> None:
+    """Prints the seconds, and the megabytes used besides the data."""
     names = ["y", *(f"x{i}" for i in range(predictors))]
     spec, unit = registry.spec_model(kind)(type=kind, outcome="y", predictors=names[1:], **keys), registry.unit(kind)
+    columns = dict(zip(names, _values(kind, rows, predictors), strict=True))
+    sample = Sample({name: Variable(name, name) for name in names}, columns, np.arange(1, rows + 1))
+    context = Context(sample, 0.05, 0.95, 1, "cohen")
+    work = timed(lambda: unit.diagnose(spec, context, unit.estimate(spec, context)))
+    seconds = work().seconds
+    # Tracing slows the work, so memory gets a run of its own.
+    tracemalloc.start()
+    work()
+    print(seconds, tracemalloc.get_traced_memory()[1] / 1e6)
 
-    def run():
-        columns = dict(zip(names, _values(kind, rows, predictors), strict=True))
-        sample = Sample({name: Variable(name, name) for name in names}, columns, np.arange(1, rows + 1))
-        context = Context(sample, 0.05, 0.95, 1, "cohen")
-        work = timed(lambda: unit.diagnose(spec, context, unit.estimate(spec, context)))
-        cost = work()
-        # Tracing slows the work, so memory gets a run of its own.
-        tracemalloc.start()
-        work()
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return replace(cost, megabytes=peak / 1e6)
+
+def _covary(*size, **keys):
+    """In a process with one thread of linear algebra, as a build's workers have."""
+    command = [sys.executable, "-c", f"from benchmarks.regression import measure; measure(*{size!r}, {keys!r})"]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+
+    def run() -> Cost:
+        printed = subprocess.check_output(command, cwd=Path(__file__).parents[1], env=environment, text=True)
+        return Cost(*map(float, printed.split()))
 
     return run
 

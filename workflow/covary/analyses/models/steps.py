@@ -9,7 +9,7 @@ from covary.stats.design.matrix import Design
 from covary.stats.design.terms import Term, uncontained
 
 Model: TypeAlias = tuple[Term, ...]
-_NOTABLE_CHANGE = 0.25
+_NOTABLE_CHANGE = 0.1
 
 
 class Tested(Protocol):

@@ -117,9 +117,8 @@ def _predictions(spec: RegressionSpec, setup: Setup, equation: Equation, confide
 def _cluster_cautions(result: Regression) -> list[Caution]:
     if not result.n_clusters:
         return []
-    weak = [
-        result.outline.labels[name] for name in result.outline.focal_slopes if result.coefficients[name].df < _FEW_DF
-    ]
+    own_df = result.outline.focal_slopes if result.standard_errors == "cr2" else []
+    weak = [result.outline.labels[name] for name in own_df if result.coefficients[name].df < _FEW_DF]
     few = result.n_clusters < _FEW_CLUSTERS
     return [Caution("few-clusters", {"few": few, "weak": weak})] if few or weak else []
 

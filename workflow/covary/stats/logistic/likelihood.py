@@ -16,8 +16,8 @@ from covary.stats.inference.contrasts import ChiSquareTest
 from covary.stats.least_squares import Fit, blocks
 from covary.stats.root_finding import find_root
 
-# Newton's decrement, which is the deviance still to be gained. Tests need fewer digits than coefficients do.
-_EXACT, _ENOUGH = 1e-18, 1e-10
+# Limits on Newton's decrement, the deviance still to be gained. A test needs only the deviance, and can subtract it.
+_EXACT, _FOR_TESTS, _FOR_FIRTH_TESTS = 1e-18, 1e-5, 1e-10
 
 
 @dataclass(frozen=True)
@@ -86,15 +86,15 @@ class Likelihood:
         if self.firth or not start.deviance < best.deviance + len(self.y):
             others = (self._at(free @ (free.T @ near) + held @ target) for near in (self.null, best.position))
             start = min(start, *others, key=lambda point: point.deviance)
-        return self._climb(start, free, _ENOUGH)
+        return self._climb(start, free, _FOR_FIRTH_TESTS if self.firth else _FOR_TESTS)
 
     def _climb(self, point: Point, free: Floats, tolerance: float) -> Point:
         """Newton's method along the columns of `free`, halving any step that overshoots."""
         for _ in range(1000 if self.firth else 60):
             score = free.T @ point.score
             step = np.linalg.lstsq(free.T @ point.information @ free, score, rcond=1e-15)[0]
-            if score @ step < tolerance:
-                return replace(point, converged=True)
+            if (decrement := float(score @ step)) < tolerance:
+                return replace(point, deviance=point.deviance - decrement, converged=True)
             for halvings in range(40):
                 moved = self._at(point.position + free @ step / 2**halvings)
                 if moved.deviance <= point.deviance + 1e-13 * (abs(point.deviance) + len(self.y)):
