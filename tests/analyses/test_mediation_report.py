@@ -57,6 +57,7 @@ def test_the_interval_alone_decides_and_a_near_thing_is_said(mediate):
     assert "on c1 could not be distinguished from zero" in unclear
     assert "on c1 was positive, ab" in clear
     assert "so near zero" not in unclear + clear
+    assert "so near zero" not in mediate(keys={"bootstrap": 100}, confidence=0.99).text
     assert "so near zero" in mediate("sex", keys=draws, confidence=0.75).text
 
 

@@ -65,6 +65,19 @@ def test_a_saturated_model_has_only_its_df(path):
     assert "CFI" not in built.text
 
 
+@pytest.mark.parametrize(("n", "tempered"), [(40, True), (4000, False)])
+def test_a_close_fit_in_a_small_sample_is_tempered(build, n, tempered):
+    matrix = {"n": n, "variables": ["age", "a1", "c1"], "correlations": [[0.5], [0.27, 0.5]]}
+    text = build(None, {"main": {"type": "path", "paths": CHAIN}}, {"matrix": matrix}).text
+    assert "The model fit the data closely" in text
+    assert ("too wide, however, to rule out poor fit" in text) == tempered
+
+
+def test_a_bootstrap_of_few_cases_is_tempered(path):
+    text = path(CHAIN, {name: values[:20] for name, values in DATA.items()}).text
+    assert "With only 20 cases, bootstrap intervals tend to be too narrow" in text
+
+
 def test_all_equations_use_one_sample_and_cases_keep_their_positions(path):
     data = DATA | {"c1": [np.nan if 2 <= i <= 4 else value for i, value in enumerate(DATA["c1"])]}
     data["a1"] = [30 if i == 15 else value for i, value in enumerate(DATA["a1"])]

@@ -77,9 +77,10 @@ class Tracer:
     def _indirect(self, route: Route, b: float, drawn: Floats) -> Indirect:
         source, *through, target = route
         tail = (1 - self.confidence) / 2
-        low, high = np.quantile(drawn, [tail, 1 - tail]).tolist()
-        beyond_zero = min(np.mean(drawn <= 0), np.mean(drawn >= 0))
-        borderline = bool(abs(beyond_zero - tail) < 2 * math.sqrt(tail * (1 - tail) / len(drawn)))
+        # Each limit, between the quantiles that lie two Monte Carlo standard errors to either side of it.
+        shares = np.add.outer([tail, 1 - tail], np.array([-2, 0, 2]) * math.sqrt(tail * (1 - tail) / len(drawn)))
+        least, (low, high), most = np.quantile(drawn, shares.T.clip(0, 1)).tolist()
+        borderline = any(below < 0 < above for below, above in zip(least, most, strict=True))
         std = b * self.sds[source] / self.sds[target]
         return Indirect(source, target, through, b, std, float(drawn.std(ddof=1)), (low, high), borderline)
 
