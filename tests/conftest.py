@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+import projects
 from covary.pipeline import box, steps
 from covary.pipeline.build import Build
 from covary.pipeline.job import WHOLE
@@ -88,8 +89,9 @@ def build(tmp_path, request):
         if project.broken:
             raise project.broken["report"]
         whole = Build(project, root, ["report"], formats.split(",") if isinstance(formats, str) else formats)
+        whole.prepare()
         job = whole.job(project.reports["report"], WHOLE)
-        box.save(job.file("clean"), steps.clean(whole.dataset_job("data")))
+        box.save(job.file("clean"), steps.clean(whole.dataset_job(job.batch)))
         for step in steps_for(job.formats)[:-1]:
             box.save(job.file(step), steps.STEPS[step](job))
         publish(job)
@@ -97,3 +99,8 @@ def build(tmp_path, request):
         return Built(root / "reports/report")
 
     return run
+
+
+@pytest.fixture
+def project(tmp_path):
+    return projects.Project(tmp_path / "project")

@@ -68,7 +68,7 @@ def test_one_bad_variable_leaves_the_others(folder):
     assert list(dataset.sample.columns) == ["x"]
     assert [error.at and error.at.line for error in dataset.errors.values()] == [3, None, None]
     assert "is the dataset's id" in dataset.errors["ID"].message
-    assert dataset.conditions["x > 1"].tolist() == [False, True, True] and dataset.conditions["w > 1"].at is None
+    assert dataset.conditions["x > 1"].rows.tolist() == [False, True, True] and dataset.conditions["w > 1"].at is None
 
 
 def test_a_scale_is_reversed_prorated_and_checked(folder):

@@ -92,7 +92,7 @@ def test_spss_codes_and_labels_are_honoured(folder, spss):
 
 def test_a_condition_knows_a_category_by_code_or_label(folder, spss):
     conditions = folder.clean(None, file="d.sav", where=["sex == 1", "sex == 'male'"]).conditions
-    assert [rows.tolist() for rows in conditions.values()] == [[False, True, False, True]] * 2
+    assert [found.rows.tolist() for found in conditions.values()] == [[False, True, False, True]] * 2
 
 
 @pytest.mark.parametrize(("name", "message"), [("load", "type: numeric"), ("rating", "Don’t know")])

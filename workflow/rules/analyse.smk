@@ -1,7 +1,7 @@
 rule correlate:
     """Descriptives and correlations."""
     input:
-        ancient(BUILD.data),
+        BUILD.data,
     output:
         made_by("correlate"),
     params:
@@ -13,7 +13,7 @@ rule correlate:
 rule fit:
     """Regressions, and path and latent-variable models."""
     input:
-        ancient(BUILD.data),
+        BUILD.data,
     output:
         made_by("fit"),
     params:

@@ -1,7 +1,7 @@
 rule write_up:
     """All the steps of one report in one job, which pays for the queue and the imports once."""
     input:
-        ancient(BUILD.data),
+        BUILD.data,
     output:
         made_by("publish"),
     params:

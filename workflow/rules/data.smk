@@ -1,13 +1,7 @@
-# One report's new variable makes `clean` run again. The other reports take its output as ancient, so they stay as
-# they are: their own keys cover the data.
-
-
 rule clean:
-    """Reads a dataset once, for all the reports that use it."""
+    """Reads a dataset once, for a batch of reports. Changed data get a new batch."""
     output:
         CLEANED,
-    params:
-        key=BUILD.key("clean"),
     run:
         BUILD.run(rule, wildcards)
 
@@ -15,7 +9,7 @@ rule clean:
 checkpoint levels:
     """Finds the levels of a `for_each` report."""
     input:
-        ancient(BUILD.data),
+        BUILD.data,
     output:
         LEVELS,
     params:

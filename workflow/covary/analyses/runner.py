@@ -10,7 +10,7 @@ from covary.analyses import registry
 from covary.analyses.study import Study
 from covary.analyses.unit import Caution, Findings
 from covary.data.dataset import Flow
-from covary.data.table import Sample, Variable
+from covary.data.table import Expression, Sample, Variable
 from covary.errors import CovaryError, together
 from covary.spec.report import AnalysisSpec
 
@@ -39,6 +39,7 @@ class Outcome:
     findings: Findings[Any]
     variables: Mapping[str, Variable]
     rows: Rows
+    where: Expression | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ def estimate(study: Study, stage: registry.Stage, aggregate: bool) -> dict[str, 
         findings = registry.unit(spec.type).estimate(spec, context)
         rows = _rows(study, spec, findings.rows_used or len(context.sample))
         shared = _shared_cautions(spec, context.sample, rows, aggregate)
-        return Outcome(spec, replace(findings, cautions=(*findings.cautions, *shared)), context.sample.variables, rows)
+        findings = replace(findings, cautions=(*findings.cautions, *shared))
+        where = condition.worded if (condition := study.condition(spec)) else None
+        return Outcome(spec, findings, context.sample.variables, rows, where)
 
     study.check()
     return _each(study, (name for name, spec in study.analyses.items() if registry.STAGES[spec.type] == stage), outcome)

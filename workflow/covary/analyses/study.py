@@ -8,7 +8,7 @@ import numpy as np
 
 from covary.analyses.unit import Context
 from covary.arrays import Mask
-from covary.data.dataset import Dataset
+from covary.data.dataset import Condition, Dataset
 from covary.data.table import Sample
 from covary.errors import CovaryError, Key, suggest, together
 from covary.spec.report import AnalysisSpec, ReportSpec
@@ -62,10 +62,13 @@ class Study:
         rows: Mask = self.grouping.columns[name] == self.grouping.variables[name].levels.index(self.level)
         return rows
 
-    def selected(self, spec: AnalysisSpec) -> Mask:
-        condition = self.dataset.conditions[spec.where] if spec.where else True
+    def condition(self, spec: AnalysisSpec) -> Condition | None:
+        condition = self.dataset.conditions[spec.where] if spec.where else None
         assert not isinstance(condition, CovaryError)
-        return self.rows & condition
+        return condition
+
+    def selected(self, spec: AnalysisSpec) -> Mask:
+        return self.rows & condition.rows if (condition := self.condition(spec)) else self.rows
 
     def analysed_rows(self, spec: AnalysisSpec) -> Mask:
         return self.selected(spec) & self.dataset.sample.complete_rows(self.required_by(spec))
@@ -106,7 +109,7 @@ class Study:
         errors, has_cases = self.dataset.errors, self.dataset.sample.has_cases
         if self.report.for_each and not has_cases:
             yield self.source.error('"for_each" needs cases, and a published matrix has none. Remove it.', "for_each")
-        elif self.report.for_each in errors:
+        elif self.report.for_each and self.report.for_each in errors:
             yield self.source.place(errors[self.report.for_each], "for_each")
         for name, spec in self.analyses.items():
             under = ("analyses", name)

@@ -69,6 +69,11 @@ def limit(value: float | None, decimals: int) -> str:
     return fixed(value, next(shown, decimals))
 
 
+def bounded_limit(value: float | None, decimals: int = 2) -> str:
+    """The same for a number that cannot exceed 1."""
+    return bounded(value, len(limit(value, decimals).partition(".")[2]))
+
+
 def plain(value: float | None) -> str:
     """A value as someone would type it, without trailing zeros: `12`, `0.5`, `7,000`."""
     if not defined(value):
@@ -80,7 +85,7 @@ def percent(share: float | None, decimals: int = 0) -> str:
     """A share of 1 as a percentage, with more decimals where it would wrongly read 0% or 100%."""
     if not defined(share):
         return UNDEFINED
-    while decimals < 2 and 0 < share < 1 and _rounded(share * 100, decimals) in (0, 100):
+    while decimals < 4 and 0 < share < 1 and _rounded(share * 100, decimals) in (0, 100):
         decimals += 1
     return f"{fixed(share * 100, decimals)}%"
 

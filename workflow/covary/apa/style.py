@@ -64,7 +64,7 @@ class Style:
 
     def bounded_ci(self, limits: Sequence[float], decimals: int = 2) -> Markup:
         """`95% CI [.70, .90]`"""
-        return self._interval("CI", *(numbers.bounded(value, decimals) for value in limits))
+        return self._interval("CI", *(numbers.bounded_limit(value, decimals) for value in limits))
 
     def _interval(self, kind: str, low: str, high: str) -> Markup:
         return Markup("{} {}").format(f"{self.level}{NO_BREAK}{kind}", f"[{low},{NO_BREAK}{high}]")

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import signal
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,9 +35,8 @@ class Request:
     forwarded: Sequence[str] = ()  # the user's own flags for Snakemake, whose log is then shown
 
 
-def warm_up(request: Request) -> None:
-    if not request.forwarded:
-        workers().start(*["numbers", "pages"][: 1 if request.cores == 1 or request.formats == ["json"] else 2])
+def warm_up(cores: int, formats: Sequence[str]) -> None:
+    workers().start(*["numbers", "pages"][: 1 if cores == 1 or list(formats) == ["json"] else 2])
 
 
 def build_and_tell(request: Request, strict: bool = False) -> bool:
@@ -44,14 +44,15 @@ def build_and_tell(request: Request, strict: bool = False) -> bool:
     from covary.pipeline.status import succeeded
 
     progress = Progress()
-    build = run_workflow(request, progress)
+    build, rebuilt = run_workflow(request, progress)
     if not progress.indexed and request.forwarded:
         return True  # Snakemake only looked, as with --dry-run, or found nothing to do
-    tell_summary(build.home, status := build.status(), progress.published, strict)
+    tell_summary(build.home, status := build.status(), rebuilt, strict)
     return succeeded(status, strict)
 
 
-def run_workflow(request: Request, progress: Progress) -> "Build":
+def run_workflow(request: Request, progress: Progress) -> "tuple[Build, set[str]]":
+    """The build, and the reports that it published."""
     gc.disable()  # imports make many objects and no garbage
     from covary.pipeline.build import Build
     from covary.pipeline.entry import offering
@@ -63,7 +64,7 @@ def run_workflow(request: Request, progress: Progress) -> "Build":
         project = Project(request.root)
         build = Build(project, request.home, project.select(request.reports), request.formats, progress.step)
         build.prepare()
-        log = io.StringIO()
+        before, log = build.publications(), io.StringIO()
         if not request.forwarded:
             stack.enter_context(contextlib.redirect_stderr(log))
             stack.enter_context(_stopping_at_once(progress))
@@ -74,10 +75,13 @@ def run_workflow(request: Request, progress: Progress) -> "Build":
         raise build.halt
     if not finished:
         raise click.ClickException("\n".join(["The workflow stopped early.", *log.getvalue().splitlines()[-15:]]))
-    return build
+    return build, {name for name, _ in build.publications() - before}
 
 
 def _snakemake(request: Request, build: "Build") -> bool:
+    if not request.forwarded:
+        # Snakemake imports pandas wherever it is installed, in case a rule's params hold a data frame. None here do.
+        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     from snakemake import cli
 
     from covary.pipeline.entry import as_config

@@ -94,7 +94,8 @@ def build(
     from covary.cli.building import Request, build_and_tell, warm_up
 
     request = Request(root, root, reports, formats, cores, ["--forceall"] * force, ctx.meta["snakemake"])
-    warm_up(request)
+    if not request.forwarded:
+        warm_up(cores, formats)
     ctx.exit(0 if build_and_tell(request, strict) else 1)
 
 
@@ -103,11 +104,12 @@ def build(
 @click.option(
     "--data", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Draft the specs from this file."
 )
-def init(folder: Path, data: Path | None) -> None:
+@click.option("--encoding", metavar="NAME", help="Of that file, if it is not Unicode: windows-1252, say.")
+def init(folder: Path, data: Path | None, encoding: str | None) -> None:
     """Write a project that builds as it is."""
     from covary.cli.starting import start_project
 
-    start_project(folder, data)
+    start_project(folder, data, encoding)
 
 
 @main.command()

@@ -21,7 +21,7 @@ _DONE = {
 
 class Progress:
     def __init__(self) -> None:
-        self.published: list[str] = []
+        self._finished = 0
         self.indexed = False
         self._stream = sys.stderr  # the real one, before Snakemake's log is diverted
         self._lock = threading.RLock()
@@ -32,9 +32,8 @@ class Progress:
             if step == "index":
                 self.indexed = True
                 return
-            if step == "publish":
-                self.published.append(name)
-            line = f"[{len(self.published)} done] {_DONE[step]} {name}"
+            self._finished += step == "publish"
+            line = f"[{self._finished} done] {_DONE[step]} {name}"
             if self._stream.isatty():
                 self._show(line[: shutil.get_terminal_size().columns - 1])
             elif step == "publish":

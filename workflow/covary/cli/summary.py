@@ -25,7 +25,7 @@ def tell_summary(home: Path, status: Status, rebuilt: Collection[str], strict: b
         paths = "" if state == "failed" else ": " + ", ".join(files[:-1] or files)
         click.echo(f"{click.style(state, fg='red' if state == 'failed' else 'green', bold=True)} {name}{paths}")
         for note in notes[name]:
-            click.echo(textwrap.indent(_printable(note), "  "))
+            click.echo(textwrap.indent(printable(note), "  "))
     counts = [
         f"{n} {state}" for state in ("built", "up to date", "failed") if (n := list(states.values()).count(state))
     ]
@@ -48,7 +48,7 @@ def _notes(entry: Mapping[str, Any], rebuilt: bool, strict: bool) -> Iterator[st
         yield from (f"A conclusion changed. {change}" for change in entry["changed"][:MAX_CHANGES])
         if len(entry["changed"]) > MAX_CHANGES:
             yield f"The index lists {len(entry['changed']) - MAX_CHANGES} more."
-        yield from (f"A file that Covary did not write was in the way, and is kept as {n}." for n in entry["set_aside"])
+        yield from entry["notes"]
     if strict:
         for caution in unacknowledged(entry):
             remedy = f'To accept it, add {caution["kind"]} to "acknowledge" in that analysis.'
@@ -61,7 +61,7 @@ def _shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A message may quote a data file, which must not steer the terminal."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 

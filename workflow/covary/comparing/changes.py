@@ -1,4 +1,4 @@
-"""What changed between two results.json files, in words. It knows fields by their names, and no analysis by its type."""
+"""What changed between two results.json files, in words. It knows fields by name, and no type of analysis."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -156,7 +156,9 @@ def _verdicts(where: str, old: Fields, new: Fields, alphas: tuple[float, float])
     was, is_now = p_old is not None and p_old < alphas[0], p_new is not None and p_new < alphas[1]
     moved = f"p went from {numbers.p_value(p_old, alphas[0])} to {numbers.p_value(p_new, alphas[1])}"
     signed = next((key for key in _SIGNED if isinstance(old.get(key), float) and isinstance(new.get(key), float)), None)
-    if was != is_now:
+    if "p" not in old or "p" not in new:
+        pass  # the analysis is of another type now
+    elif was != is_now:
         yield Change(
             "conclusion", f"In {where}, the result is {'now' if is_now else 'no longer'} significant: {moved}."
         )

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from covary.arrays import Floats, Integers, Mask
+from covary.arrays import Floats, Integers
 from covary.data import keys
 from covary.data.catalogue import Catalogue
-from covary.data.dataset import Blanked, Dataset, Exclusion, Flow
+from covary.data.dataset import Blanked, Condition, Dataset, Exclusion, Flow
 from covary.data.frame import Frame
 from covary.data.matrix import matrix_dataset
 from covary.data.spelling import is_placeholder
@@ -134,7 +134,7 @@ class _Cleaner:
         self.maker.leave_out(dropped)
         self.blanked += blanked
         counts = int(np.count_nonzero(met)), int(np.count_nonzero(undecided))
-        self.exclusions.append(Exclusion(rule.when, rule.reason, *counts, rule.if_missing == "keep"))
+        self.exclusions.append(Exclusion(self.maker.worded(rule.when), rule.reason, *counts, rule.if_missing == "keep"))
 
     def dataset(self, names: list[str], conditions: list[str]) -> Dataset:
         rows = self.maker.rows
@@ -144,10 +144,10 @@ class _Cleaner:
                 made[name] = self._analysable(name)
             except CovaryError as error:
                 errors[name] = error.with_traceback(None)
-        chosen: dict[str, Mask | CovaryError] = {}
+        chosen: dict[str, Condition | CovaryError] = {}
         for text in conditions:
             try:
-                chosen[text] = self.maker.condition(text)[0][rows] == 1
+                chosen[text] = Condition(self.maker.condition(text)[0][rows] == 1, self.maker.worded(text))
             except CovaryError as error:
                 chosen[text] = error.with_traceback(None)
         kept = np.flatnonzero(rows)

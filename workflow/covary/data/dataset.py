@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from covary.arrays import Mask
-from covary.data.table import Sample
+from covary.data.table import Expression, Sample
 from covary.errors import CovaryError
 
 
@@ -22,7 +22,7 @@ class Joined:
 
 @dataclass(frozen=True)
 class Exclusion:
-    when: str
+    when: Expression  # with labels in place of names
     reason: str | None
     rows: int  # left out because the condition was true
     undecided: int  # rows for which the condition was missing
@@ -65,6 +65,12 @@ class Flow:
 
 
 @dataclass(frozen=True)
+class Condition:
+    rows: Mask  # of the dataset's sample, at which it is true
+    worded: Expression  # with labels in place of names
+
+
+@dataclass(frozen=True)
 class Dataset:
     """An error without a location belongs to the report that asked for that name or condition."""
 
@@ -72,4 +78,4 @@ class Dataset:
     flow: Flow
     existing: frozenset[str]  # each name for which `exists` answered yes
     errors: Mapping[str, CovaryError]  # for each wanted variable that could not be made
-    conditions: Mapping[str, Mask | CovaryError]  # for each `where`, the rows of `sample` at which it is true
+    conditions: Mapping[str, Condition | CovaryError]  # for each `where`

@@ -18,7 +18,7 @@ from covary.data.formula.syntax import names_in, parse, renamed
 from covary.data.frame import Frame
 from covary.data.limits import MAX_DERIVATION_DEPTH
 from covary.data.spelling import quoted
-from covary.data.table import Variable
+from covary.data.table import Expression, Variable
 from covary.data.values import Values
 from covary.errors import CovaryError
 from covary.spec.dataset import DatasetSpec, VariableSpec
@@ -101,6 +101,10 @@ class Maker:
         used = {name: self.make(name) for name in names_in(expression)}
         scope = Scope(lambda name: used[name].values, self.case, self.rows if with_z else None)
         return scope.truth(expression, self.rows), tuple(entry for made in used.values() for entry in made.blanked)
+
+    def worded(self, condition: str) -> Expression:
+        """With labels in place of names."""
+        return renamed(parse(condition), lambda name: self.make(name).variable.label)
 
     def _make(self, entry: Entry) -> Made:
         rules = self.catalogue.rules(entry)

@@ -13,6 +13,7 @@ from covary.data.values import Values
 from covary.drafting import privacy
 from covary.errors import CovaryError
 from covary.spec.dataset import DatasetSpec, VariableSpec
+from covary.spec.validation import validate
 
 MAX_DRAFTED = 300
 _MAX_CATEGORIES = 12
@@ -45,8 +46,8 @@ class Survey:
         return next((column.heading for column in self.columns if column.is_id), None)
 
 
-def survey_columns(file: Path) -> Survey:
-    frame = Frame(file.parent, DatasetSpec(file=[file.name]))
+def survey_columns(file: Path, encoding: str | None) -> Survey:
+    frame = Frame(file.parent, validate(DatasetSpec, {"file": file.name, "encoding": encoding}))
     headings = frame.headings[:MAX_DRAFTED]
     frame.load(headings, verbatim=list(filter(privacy.names_an_id, headings)))
     return Survey(len(frame), [_column(frame, name) for name in headings], len(frame.headings) - len(headings))

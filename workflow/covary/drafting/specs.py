@@ -76,10 +76,11 @@ def _variable(name: str, column: Column) -> Iterator[str]:
         yield from _comment(f"Levels: {'; '.join(column.levels)}. The first is the reference.", 4)
 
 
-def dataset_text(survey: Survey, stored_as: str) -> str:
+def dataset_text(survey: Survey, stored_as: str, encoding: str | None) -> str:
     lines = [
         *_comment(f"Drafted from {survey.rows:,} rows. Check it, then reword the labels as a sentence would use them."),
         f"file: {_scalar(stored_as)}",
+        *([f"encoding: {_scalar(encoding)}"] if encoding else []),
         "cases: cases  # the plural noun for a row, such as students",
         *([f"id: {_scalar(survey.id)}"] if survey.id else []),
         "# description: A sentence or two about the sample, for the Method section.",

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from covary.errors import CovaryError
 from covary.pipeline import box, folder, status
+from covary.pipeline.batches import Batches
 from covary.pipeline.checksums import key
 from covary.pipeline.job import CLEANED, INDEXED, LEVELS, WHOLE, WORK, DatasetJob, ReportJob, made_by, wildcard
 from covary.pipeline.keys import Keys
@@ -30,7 +31,7 @@ class Build:
     halt: OSError | None = field(default=None, init=False)  # what kept even an error from being written
 
     def __post_init__(self) -> None:
-        self._keys = Keys(self.project)
+        self._keys, self._batches = Keys(self.project), Batches(self.project, self.home)
         self.plans = [self.project.reports[name] for name in self.selected if name in self.project.reports]
         self.broken = {name: error for name, error in self.project.broken.items() if name in self.selected}
         self._edition = cache(lambda name: self._keys.wording(self.project.reports[name]))
@@ -38,44 +39,49 @@ class Build:
     def prepare(self) -> None:
         """Removes the outputs that Snakemake would wrongly trust. It needs the project's lock."""
         work = self.home / WORK
-        if not (self.home / ".snakemake" / "metadata").exists():  # without it, a changed key goes unnoticed
+        if not any(self.home.glob(".snakemake/metadata*")):  # without its records, a changed key goes unnoticed
             for stale in ("datasets", "reports"):
                 shutil.rmtree(work / stale, ignore_errors=True)
-        work.mkdir(exist_ok=True)
-        (work / ".gitignore").write_text("*\n", encoding="utf-8")  # it holds the cleaned data
+        folder.write_whole(work / ".gitignore", b"*\n")  # it holds the cleaned data
         folder.recover(self.home / "reports")
+        self._batches.assign(self.plans, self._keys.clean)
         for plan in self.plans:
-            whole = self.job(plan, WHOLE)
-            for job in self.jobs(plan):
-                if not folder.is_whole(self.home / "reports" / job.name, job.edition):
-                    job.file("publish").unlink(missing_ok=True)
-            # A failure may have had a passing cause, and its message has line numbers that may have moved.
-            for output in (whole.file("clean"), *whole.file("levels").parent.rglob("*.box")):
-                if not box.holds_value(output):
-                    output.unlink(missing_ok=True)
-        if self.broken or not all((self.home / file).exists() for file in (status.STATUS, status.INDEX)):
+            self._discard_untrusted(plan)
+        # Snakemake makes a missing file only on its way to a missing target.
+        outputs = [*(job.file("publish") for job in self.jobs()), self.home / status.STATUS, self.home / status.INDEX]
+        if self.broken or not all(output.exists() for output in outputs):
             (self.home / INDEXED).unlink(missing_ok=True)
 
     def job(self, plan: ReportPlan, part: str) -> ReportJob:
-        formats, rivals = (
+        return ReportJob(
+            self.project.root,
+            self.home,
+            plan,
+            part,
+            self._batches.of(plan),
             self.formats or plan.spec.formats,
+            self._edition(plan.name),
             self.project.rivals(plan.name) if plan.spec.for_each else [],
         )
-        return ReportJob(self.project.root, self.home, plan, part, formats, self._edition(plan.name), rivals)
 
-    def jobs(self, plan: ReportPlan) -> list[ReportJob]:
+    def jobs(self) -> list[ReportJob]:
+        return [job for plan in self.plans for job in self.parts(plan)]
+
+    def parts(self, plan: ReportPlan) -> list[ReportJob]:
         """A report whose levels could not be found has one part, which fails with the reason."""
         whole = self.job(plan, WHOLE)
         if plan.spec.for_each and box.holds_value(whole.file("levels")):
             return [self.job(plan, part) for part in whole.load("levels")]
         return [whole]
 
+    def dataset_job(self, batch: str) -> DatasetJob:
+        reports = self._batches.members(batch)
+        return DatasetJob(self.project.root, self.home, reports[0].dataset, batch, reports)
+
     def key(self, step: str) -> Callable[[Wildcards], str]:
         def of(wildcards: Wildcards) -> str:
             if step == "index":
                 return key(self.selected, list(self.project.report_files), self.project.templates, str(self.broken))
-            if step == "clean":
-                return self._keys.clean(self.project.dataset(unquote(wildcards.dataset)))
             job = self._job_of(wildcards)
             if step in ("levels", "correlate", "fit", "draw"):
                 return str(getattr(self._keys, step)(job.plan))
@@ -84,9 +90,9 @@ class Build:
         return of
 
     def data(self, wildcards: Wildcards) -> list[str]:
-        plan = self._plan_of(wildcards)
-        levels = [LEVELS.format(report=wildcards.report)] if plan.spec.for_each and hasattr(wildcards, "part") else []
-        return [CLEANED.format(dataset=wildcard(plan.dataset.name)), *levels]
+        job = self._job_of(wildcards)
+        by_level = job.plan.spec.for_each and hasattr(wildcards, "part")
+        return [CLEANED.format(batch=job.batch), *([LEVELS.format(report=wildcards.report)] if by_level else [])]
 
     def documents(self, wildcards: Wildcards) -> list[str]:
         steps = needs(self._job_of(wildcards).formats)
@@ -97,59 +103,60 @@ class Build:
         for plan in self.plans:
             if plan.spec.for_each:
                 await_levels(report=wildcard(plan.name))
-        return [job.file("publish").relative_to(self.home).as_posix() for plan in self.plans for job in self.jobs(plan)]
+        return [job.file("publish").relative_to(self.home).as_posix() for job in self.jobs()]
 
     def run(self, step: str, wildcards: Wildcards) -> None:
         try:
             if step == "index":
-                self.write_index()
+                status.write_index(self.project, self.home, self.jobs(), self.broken)
+                (self.home / INDEXED).write_bytes(b"")
+                name = ""
             elif step == "clean":
-                self.perform(step, self.dataset_job(unquote(wildcards.dataset)))
+                _delegate(step, dataset := self.dataset_job(wildcards.batch))
+                name = dataset.plan.name
             else:
-                self.perform(step, self._job_of(wildcards))
+                job = self._job_of(wildcards)
+                publish(job) if step == "publish" else _delegate(step, job)
+                name = job.name
         except OSError as error:
             self.halt = error
             raise
+        self.on_step(step, name)
 
     def run_all(self, wildcards: Wildcards) -> None:
         for step in steps_for(self._job_of(wildcards).formats):
             self.run(step, wildcards)
 
-    def dataset_job(self, name: str) -> DatasetJob:
-        return DatasetJob(self.project.root, self.home, self.project.dataset(name), self.project.using(name))
-
-    def perform(self, step: str, job: DatasetJob | ReportJob) -> None:
-        if step == "publish":
-            assert isinstance(job, ReportJob)
-            publish(job)
-        else:
-            self._delegate(step, job)
-        self.on_step(step, job.name if isinstance(job, ReportJob) else job.plan.name)
-
-    def write_index(self) -> None:
-        status.write_index(
-            self.project, self.home, [job for plan in self.plans for job in self.jobs(plan)], self.broken
-        )
-        (self.home / INDEXED).write_bytes(b"")
-        self.on_step("index", "")
+    def publications(self) -> set[tuple[str, int]]:
+        """Each report that was published, and when. It tells what a build did, even on other machines."""
+        outputs = {job.name: job.file("publish") for job in self.jobs()}
+        return {(name, output.stat().st_mtime_ns) for name, output in outputs.items() if output.exists()}
 
     def status(self) -> status.Status:
         """The entries of the reports that this build is about."""
-        return {
-            name: entry for name, entry in status.read_status(self.home).items() if entry["report"] in self.selected
-        }
+        entries = status.read_status(self.home).items()
+        return {name: entry for name, entry in entries if entry["report"] in self.selected}
 
-    def _delegate(self, step: str, job: DatasetJob | ReportJob) -> None:
-        try:
-            workers().perform(step, job)
-        except WorkerDiedError:
-            if workers().stopped:
-                raise
-            cause = f'The process that ran the step "{step}" was killed, perhaps for lack of memory.'
-            box.save(job.file(step), CovaryError(f"{cause} Build again, with fewer --cores if it recurs."))
-
-    def _plan_of(self, wildcards: Wildcards) -> ReportPlan:
-        return self.project.reports[unquote(wildcards.report)]
+    def _discard_untrusted(self, plan: ReportPlan) -> None:
+        # A failure may have had a passing cause, and its message has line numbers that may have moved.
+        for output in list(self.job(plan, WHOLE).file("levels").parent.rglob("*.box")):
+            if not box.holds_value(output):
+                output.unlink()
+        for job in self.parts(plan):
+            if not job.file("fit").exists():  # it was cut short, so what follows is from the fit before
+                job.file("diagnose").unlink(missing_ok=True)
+            if not folder.is_whole(self.home / "reports" / job.name, job.edition):
+                job.file("publish").unlink(missing_ok=True)
 
     def _job_of(self, wildcards: Wildcards) -> ReportJob:
-        return self.job(self._plan_of(wildcards), getattr(wildcards, "part", WHOLE))
+        return self.job(self.project.reports[unquote(wildcards.report)], getattr(wildcards, "part", WHOLE))
+
+
+def _delegate(step: str, job: DatasetJob | ReportJob) -> None:
+    try:
+        workers().perform(step, job)
+    except WorkerDiedError:
+        if workers().stopped:
+            raise
+        cause = f'The process that ran the step "{step}" was killed, perhaps for lack of memory.'
+        box.save(job.file(step), CovaryError(f"{cause} Build again, with fewer --cores if it recurs."))

@@ -1,4 +1,4 @@
-"""Checksums, by which Covary judges what changed. A file's date says nothing: unzipping or restoring keeps an old one."""
+"""Checksums, by which Covary judges what changed. Dates say nothing: an unzipped or restored file keeps an old one."""
 
 import hashlib
 import platform
@@ -7,9 +7,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from covary import __version__, shipped
+from covary.data.limits import MAX_FILE_BYTES
 
 # Whatever can change a number or a byte of a document.
-LIBRARIES = ("numpy", "scipy", "pyarrow", "matplotlib", "weasyprint", "snakemake")
+LIBRARIES = ("numpy", "scipy", "pyarrow", "matplotlib", "pillow", "weasyprint", "snakemake")
 
 
 def checksum(content: bytes) -> str:
@@ -17,9 +18,9 @@ def checksum(content: bytes) -> str:
 
 
 def file_checksum(path: Path) -> str:
-    """Empty for a file that cannot be read, which the step that needs it will report."""
+    """Empty for a file that cannot be read or is too large, which the step that needs it will report."""
     try:
-        if not path.is_file():
+        if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
             return ""
         with path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -12,7 +12,7 @@ from covary.pipeline.project import DatasetPlan, ReportPlan
 
 WORK = ".covary"
 WHOLE = "all"  # the one part of a report without `for_each`
-CLEANED = WORK + "/datasets/{dataset}.box"
+CLEANED = WORK + "/datasets/{batch}.box"
 LEVELS = WORK + "/reports/{report}/levels.box"
 INDEXED = WORK + "/indexed"
 
@@ -32,10 +32,11 @@ class DatasetJob:
     root: Path  # the project
     home: Path  # holds .covary and reports; it is the project too, except while verifying
     plan: DatasetPlan
+    batch: str
     reports: Sequence[ReportPlan]
 
     def file(self, step: str) -> Path:
-        return self.home / CLEANED.format(dataset=wildcard(self.plan.name))
+        return self.home / CLEANED.format(batch=self.batch)
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class ReportJob:
     home: Path
     plan: ReportPlan
     part: str
+    batch: str
     formats: Sequence[str]
     edition: str  # the key of everything that its documents depend on
     rivals: Sequence[str]
@@ -59,8 +61,7 @@ class ReportJob:
 
     def file(self, step: str) -> Path:
         pattern = {"clean": CLEANED, "levels": LEVELS}.get(step) or made_by(step)
-        dataset, report = wildcard(self.plan.dataset.name), wildcard(self.plan.name)
-        return self.home / pattern.format(dataset=dataset, report=report, part=self.part)
+        return self.home / pattern.format(batch=self.batch, report=wildcard(self.plan.name), part=self.part)
 
     def load(self, step: str) -> Any:
         return box.load(self.file(step))

@@ -16,11 +16,10 @@ class Keys:
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def clean(self, dataset: DatasetPlan) -> str:
-        plans = self._project.using(dataset.name)
+    def clean(self, plan: ReportPlan) -> str:
         # Whether a name such as a*b is a column is not known yet, so both readings count.
-        asked = {name for plan in plans for name in (*plan.variables(lambda _: True), *plan.variables(lambda _: False))}
-        return key(self._data(dataset), sorted(asked), sorted({where for plan in plans for where in plan.conditions()}))
+        asked = {*plan.variables(lambda _: True), *plan.variables(lambda _: False)}
+        return key(self._data(plan.dataset), sorted(asked), sorted(plan.conditions()))
 
     def levels(self, plan: ReportPlan) -> str:
         return key(self._data(plan.dataset), plan.spec.for_each, self._project.rivals(plan.name))
@@ -44,7 +43,7 @@ class Keys:
         return checksums.builtin_templates()
 
     def _data(self, dataset: DatasetPlan) -> str:
-        return key(checksums.code(), dataset.source.values, dataset.source.lines, dataset.checksums)
+        return key(checksums.code(), dataset.source, dataset.checksums)
 
     def _numbers(self, plan: ReportPlan, analyses: Iterable[str]) -> str:
         specs = {name: plan.analyses[name].model_dump(exclude=_WORDING) for name in analyses}

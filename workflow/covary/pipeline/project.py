@@ -79,9 +79,6 @@ class Project:
             raise found
         return found
 
-    def using(self, dataset: str) -> list[ReportPlan]:
-        return [plan for plan in self.reports.values() if plan.dataset.name == dataset]
-
     def rivals(self, name: str) -> list[str]:
         """The other reports whose folders could collide with those of this one's levels."""
         return [other.lower() for other in self.report_files if other.lower().startswith(f"{name.lower()}-")]

@@ -1,7 +1,8 @@
 """The last step of a report: its files go to its folder under reports/, and its state goes to the index."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from covary.comparing.changes import changes_between, read_results
@@ -36,30 +37,43 @@ def publish(job: ReportJob) -> None:
 def _published(job: ReportJob) -> dict[str, Any]:
     folder, steps = job.home / "reports" / job.name, needs(job.formats)
     made = dict(zip(steps, job.load_all(*steps), strict=True))
-    files: dict[str, bytes] = made["results"]
-    if "html" in made:
-        page, _ = made["html"]
-        made["html"] = page.html.encode()
-        files |= {f"tables/{name}.csv": content for name, content in page.tables.items()}
-        files |= {f"figures/{name}.svg": content for name, content in page.figures.items()}
-        files |= {f"{job.name}.{kind}": made[kind] for kind in DOCUMENTS if kind in job.formats}
-    results = json.loads(files["results.json"])
+    results = json.loads(made["results"]["results.json"])
+    changed = _changed_conclusions(folder, results)
     try:
-        changed = [
-            change.text
-            for change in changes_between(read_results(folder / "results.json"), results)
-            if change.is_conclusion
-        ]
-    except CovaryError:
-        changed = []  # there is nothing sound to compare with
-    try:
-        set_aside = replace_folder(folder, files, job.edition)
+        set_aside = replace_folder(folder, dict(_files(job, made)), job.edition)
     except OSError as error:
-        remedy = "Close any of its files that are open in another program, and check that you may write there."
-        cause = (
-            f"{error.strerror}. {remedy if isinstance(error, PermissionError) else 'Put that right and build again.'}"
+        locked = "Close any of its files that are open in another program, and check that you may write there."
+        remedy = locked if isinstance(error, PermissionError) else "Put that right and build again."
+        message = f"The new files could not be written: {error.strerror}. {remedy}"
+        raise CovaryError(message, Location(f"reports/{job.name}")) from None
+    notes = [f"A file that you added or edited was in the way, and is kept as {name}." for name in set_aside]
+    if "pdf" in made and made["pdf"].undrawn:
+        notes.append(
+            f'No font on this machine has "{made["pdf"].undrawn:.20}", so the PDF shows boxes there. '
+            "Install one that does, such as Noto, and build with --force."
         )
-        raise CovaryError(f"The new files could not be written: {cause}", Location(f"reports/{job.name}")) from None
     acknowledged = {(name, kind) for name, spec in job.plan.analyses.items() for kind in spec.acknowledge}
     cautions = [c | {"acknowledged": (c["analysis"], c["kind"]) in acknowledged} for c in results["cautions"]]
-    return {"title": results["title"], "cautions": cautions, "changed": changed, "set_aside": set_aside}
+    return {"title": results["title"], "cautions": cautions, "changed": changed, "notes": notes}
+
+
+def _files(job: ReportJob, made: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
+    yield from made["results"].items()
+    if "html" in made:
+        page, _ = made["html"]
+        yield from ((f"tables/{name}.csv", content) for name, content in page.tables.items())
+        yield from ((f"figures/{name}.svg", content) for name, content in page.figures.items())
+        if "html" in job.formats:
+            yield f"{job.name}.html", page.html.encode()
+    if "pdf" in made:
+        yield f"{job.name}.pdf", made["pdf"].content
+    if "docx" in made:
+        yield f"{job.name}.docx", made["docx"]
+
+
+def _changed_conclusions(folder: Path, results: Mapping[str, Any]) -> list[str]:
+    try:
+        changes = changes_between(read_results(folder / "results.json"), results)
+    except CovaryError:
+        return []  # there is nothing sound to compare with
+    return [change.text for change in changes if change.is_conclusion]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from covary.errors import CovaryError, Location
 from covary.pipeline import box, checksums
-from covary.pipeline.job import WORK, DatasetJob, ReportJob, wildcard
+from covary.pipeline.job import DatasetJob, ReportJob, wildcard
 from covary.writing.names import OVERVIEW_PREFIX, file_prefixes, slugs
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from covary.data.dataset import Dataset
     from covary.render.document import Page
     from covary.render.figures.model import Drawing
+    from covary.render.pdf import Pdf
     from covary.writing.material import Material
 
 
@@ -97,7 +98,7 @@ def html(job: ReportJob) -> "tuple[Page, dict[str, bytes]]":
         return page(material, job.load("draw"), shown), attachments
 
 
-def pdf(job: ReportJob) -> bytes:
+def pdf(job: ReportJob) -> "Pdf":
     from covary.render.pdf import pdf
 
     page, attachments = job.load("html")
@@ -136,7 +137,7 @@ def _unforeseen(step: str, job: DatasetJob | ReportJob, error: Exception) -> Cov
     log.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
     return CovaryError(
         f'The step "{step}" failed in a way that Covary did not foresee ({type(error).__name__}: {error!s:.200}). '
-        f"Delete the {WORK} folder and build again. If it recurs, report it with {log.relative_to(job.home).as_posix()}.",
+        f"Build again with --force. If it recurs, report it with {log.relative_to(job.home).as_posix()}.",
         Location(job.plan.source.file),
     )
 

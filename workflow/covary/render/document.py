@@ -14,11 +14,10 @@ from covary.apa.table import Table
 from covary.errors import CovaryError
 from covary.render.citations import Citations
 from covary.render.environment import Templates
+from covary.render.paper import TEXT_WIDTH
 from covary.render.spreadsheet import table_csv
 from covary.render.table_layout import lay_out
 from covary.render.tidy import as_text, tidy
-
-TEXT_POINTS = {"letter": 468, "a4": 451}
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class Document:
         def table(key: str, title: str, stars: bool = False, caller: Callable[[], str] = str) -> Markup:
             name, macros = f"{prefix}-{key}", self._macros()
             self._tables[name] = table_csv(tables[key])
-            parts = lay_out(tables[key], TEXT_POINTS[self._paper])
+            parts = lay_out(tables[key], TEXT_WIDTH[self._paper])
             grids = [self.keep(macros.grid(part)) for part in parts]
             levels = self._style.star_levels if stars else ()
             rows = sum(len(part.rows) for part in parts)

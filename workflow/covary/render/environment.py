@@ -16,6 +16,7 @@ from covary import shipped
 from covary.apa import numbers, style, words
 from covary.errors import CovaryError, Location
 from covary.render import r_literals
+from covary.render.tidy import closed_with, opened_with, run_together
 
 
 class Templates(SandboxedEnvironment):
@@ -59,6 +60,7 @@ def templates(project: Path, version: str = "") -> Templates:
         for name, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__ and not name.startswith("_"):
                 environment.filters[name] = function
+    environment.filters.update(run_together=run_together, opened_with=opened_with, closed_with=closed_with)
     environment.filters["v"] = jinja2.pass_context(lambda context, name: context["v"](name))
     environment.filters["case"] = jinja2.pass_context(lambda context, case: context["case"](case))
     environment.filters["column"] = jinja2.pass_context(lambda context, name: context["columns"][name])

@@ -1,27 +1,40 @@
 """The page as a tagged PDF, in Covary's own fonts, with the same bytes each time."""
 
 import contextlib
-import importlib.util
 import io
+import re
+import sys
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
-from pathlib import Path
+from logging.handlers import BufferingHandler
 from typing import Any
 
-from covary import shipped
 from covary.errors import CovaryError
+from covary.render.paper import FACES
 
 NO_DATE = datetime(2000, 1, 1, tzinfo=UTC)
 NO_PANGO = (
     "A PDF needs the Pango library, which was not found. Install it, or build with --formats html.\n"
     "  macOS:   brew install pango\n"
     "  Windows: install MSYS2, then run in its shell: pacman -S mingw-w64-x86_64-pango\n"
-    "  Linux:   sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (Fedora: sudo dnf install pango)"
+    "  Linux:   sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0\n"
+    "           or, on Fedora: sudo dnf install pango"
 )
 
 
-def pdf(page: str, attachments: Mapping[str, bytes]) -> bytes:
+@dataclass(frozen=True)
+class Pdf:
+    content: bytes
+    undrawn: str  # the characters that no font on this machine has
+
+
+def pdf(page: str, attachments: Mapping[str, bytes]) -> Pdf:
+    from lxml import html
+
+    from covary.render.floating import float_exhibits
+
     weasyprint, fonts, faces = typesetter()
     # Only what the page itself holds is read: no file and no address.
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
@@ -29,8 +42,23 @@ def pdf(page: str, attachments: Mapping[str, bytes]) -> bytes:
         weasyprint.Attachment(file_obj=io.BytesIO(content), name=name, created=NO_DATE, modified=NO_DATE)
         for name, content in attachments.items()
     ]
-    document = weasyprint.HTML(string=page, url_fetcher=fetcher)
-    return bytes(document.write_pdf(font_config=fonts, stylesheets=[faces], attachments=attached, pdf_tags=True))
+    float_exhibits(tree := html.document_fromstring(page, html.HTMLParser(huge_tree=True)))
+    printed = html.tostring(tree, encoding="unicode", doctype="<!DOCTYPE html>")
+    document = weasyprint.HTML(string=_with_numbers_whole(printed), url_fetcher=fetcher)
+    log = BufferingHandler(sys.maxsize)  # WeasyPrint tells of a missing glyph nowhere else
+    weasyprint.LOGGER.addHandler(log)
+    try:
+        content = document.write_pdf(font_config=fonts, stylesheets=[faces], attachments=attached, pdf_tags=True)
+    finally:
+        weasyprint.LOGGER.removeHandler(log)
+    missing = (re.search(r'^\.notdef.*"(.)"', record.getMessage()) for record in log.buffer)
+    return Pdf(content, "".join(dict.fromkeys(found[1] for found in missing if found)))
+
+
+def _with_numbers_whole(page: str) -> str:
+    """Pango would end a line on the point of .05, unless a word joiner follows it."""
+    head, tag, body = page.partition("<body")
+    return head + tag + re.sub(r"(?<=[\s(\[−>])\.(?=\d)", ".\u2060", body)
 
 
 @cache
@@ -47,20 +75,8 @@ def typesetter() -> tuple[Any, Any, Any]:
 
 
 def _font_faces() -> str:
-    matplotlib = importlib.util.find_spec("matplotlib")
-    assert matplotlib and matplotlib.origin
-    bundled = Path(matplotlib.origin).parent / "mpl-data" / "fonts" / "ttf"
-    faces = (
-        ("Covary Serif", "normal", "normal", bundled / "STIXGeneral.ttf"),
-        ("Covary Serif", "normal", "italic", bundled / "STIXGeneralItalic.ttf"),
-        ("Covary Serif", "bold", "normal", bundled / "STIXGeneralBol.ttf"),
-        ("Covary Serif", "bold", "italic", bundled / "STIXGeneralBolIta.ttf"),
-        ("Covary Mono", "normal", "normal", bundled / "DejaVuSansMono.ttf"),
-        ("DejaVu Sans", "normal", "normal", bundled / "DejaVuSans.ttf"),
-        ("Liberation Sans", "normal", "normal", shipped.FONTS / "LiberationSans-Regular.ttf"),
-        ("Liberation Sans", "normal", "italic", shipped.FONTS / "LiberationSans-Italic.ttf"),
-    )
     return "".join(
-        f'@font-face {{font-family: "{family}"; font-weight: {weight}; font-style: {style}; src: url("{file.as_uri()}")}}'
-        for family, weight, style, file in faces
+        f'@font-face {{font-family: "{family}"; font-weight: {weight}; font-style: {style}; '
+        f'src: url("{file.as_uri()}")}}'
+        for family, weight, style, file in FACES
     )

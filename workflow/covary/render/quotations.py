@@ -10,9 +10,12 @@ from covary.apa.style import Style, equals
 from covary.errors import CovaryError, suggest
 
 # Fields that cannot exceed 1, and so print without a leading zero.
-BOUNDED = frozenset(
-    ["r", "r2", "adj_r2", "r2_ci", "partial", "part", "zero_order", "within_r", "between_r", "disattenuated_r", "range_corrected_r", "observed_r", "implied_r", "tolerance", "alpha", "reliability", "mcfadden", "cox_snell", "nagelkerke", "tjur", "auc", "probability", "cfi", "tli", "rmsea", "srmr", "leverage", "w"]
-)
+BOUNDED = {
+    *("r", "partial", "part", "zero_order", "within_r", "between_r", "observed_r", "implied_r"),
+    *("disattenuated_r", "range_corrected_r", "r2", "adj_r2", "r2_ci", "tolerance", "alpha", "reliability"),
+    *("mcfadden", "cox_snell", "nagelkerke", "tjur", "auc", "probability", "leverage", "w"),
+    *("cfi", "tli", "rmsea", "srmr"),
+}
 P_VALUES = ("p", "p_adjusted")
 _TESTS = {"f": "F", "chi2": "χ²", "t": "t", "z": "z"}
 

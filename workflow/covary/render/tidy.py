@@ -5,6 +5,7 @@ import re
 
 from markupsafe import Markup
 
+SHORT_PARAGRAPH, LONG_PARAGRAPH = 260, 1000  # characters
 _BLOCK = r"(?:p|h\d|div|section|figure|figcaption|li|ul|ol|dl|dt|dd|nav|header|main|body)"
 _RULES = [
     (re.compile(pattern), replacement)
@@ -26,6 +27,36 @@ def tidy(markup: str) -> Markup:
     for pattern, replacement in _RULES:
         text = pattern.sub(replacement, text)
     return Markup(text.strip())
+
+
+def run_together(markup: str) -> Markup:
+    """Joins each very short paragraph to its neighbour, so that a section does not read as a list."""
+    text = str(tidy(markup))
+    pair = re.compile(r"<p>([^\n]*)</p>\n<p>([^\n]*)</p>")
+    start = 0
+    while found := pair.search(text, start):
+        sizes = [len(as_text(paragraph)) for paragraph in found.groups()]
+        if min(sizes) < SHORT_PARAGRAPH and sum(sizes) < LONG_PARAGRAPH:
+            text = f"{text[: found.start()]}<p>{found[1]} {found[2]}</p>{text[found.end() :]}"
+        else:
+            start = found.start(2) - len("<p>")
+    return Markup(text)
+
+
+def opened_with(markup: Markup, sentences: Markup) -> Markup:
+    """Puts sentences at the start of the first paragraph."""
+    return Markup("<p>{} {}" if markup.startswith("<p>") else "<p>{}</p>{}").format(
+        sentences, markup.removeprefix("<p>")
+    )
+
+
+def closed_with(markup: Markup, sentences: Markup) -> Markup:
+    """Puts sentences at the end of the last paragraph that is not a note, if there is one."""
+    paragraphs = list(re.finditer(r"<p>[^\n]*(?=</p>)", markup))
+    if not paragraphs:
+        return markup + Markup("<p>{}</p>").format(sentences)
+    end = paragraphs[-1].end()
+    return Markup("{} {}{}").format(markup[:end], sentences, markup[end:])
 
 
 def as_text(markup: str) -> str:

@@ -48,7 +48,7 @@ def script(material: Material, study: Study) -> bytes:
 
 
 def shared_data(study: Study) -> bytes:
-    """Only the variables that the report used. Levels are numbered from 1, and `in_2` marks the second analysis's rows."""
+    """Only the variables that were used. Levels are numbered from 1, and `in_2` marks the second analysis's rows."""
     import pyarrow
     import pyarrow.csv
 

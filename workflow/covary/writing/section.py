@@ -130,6 +130,7 @@ class Section:
             "spec": self.spec,
             "result": self.result,
             "rows": self.rows,
+            "where": self._outcome.where,
             "overview": self.name is None,
             "v": lambda name: variables[name],
             "tables": tables,

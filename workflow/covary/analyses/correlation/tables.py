@@ -5,7 +5,7 @@ from covary.analyses.correlation.result import Matrix, Pair
 from covary.analyses.correlation.spec import CorrelationSpec
 from covary.analyses.models.figures import axis_label
 from covary.analyses.unit import Presentation
-from covary.apa.numbers import UNDEFINED, bounded, decimals_for, fixed, integer
+from covary.apa.numbers import UNDEFINED, bounded, bounded_limit, decimals_for, fixed, integer
 from covary.apa.style import Style, symbol
 from covary.apa.table import Cell, Column, Marked, Row, Table, stub
 from covary.apa.words import capital
@@ -26,7 +26,7 @@ def interval_columns(style: Style) -> list[Column]:
 
 
 def interval_cells(found: Correlation) -> list[str]:
-    return [bounded(limit) for limit in found.ci or (None, None)]
+    return [bounded_limit(limit) for limit in found.ci or (None, None)]
 
 
 def _triangle(spec: CorrelationSpec, result: Matrix, shown: Presentation) -> Table:

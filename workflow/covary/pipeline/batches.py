@@ -1,0 +1,55 @@
+"""Which cleaned copy of its dataset each report reads.
+
+Only the columns that reports use are cleaned. The reports that need new ones share one batch, so a build reads a file
+once. The others keep the batch that they have, so one report's new variable rebuilds no other report.
+"""
+
+import json
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from covary.pipeline import box
+from covary.pipeline.folder import write_whole
+from covary.pipeline.job import CLEANED, WORK
+from covary.pipeline.project import Project, ReportPlan
+
+_RECORD = WORK + "/batches.json"
+
+
+class Batches:
+    def __init__(self, project: Project, home: Path) -> None:
+        self._project, self._home = project, home
+        try:
+            self._assigned: dict[str, dict[str, str]] = json.loads((home / _RECORD).read_bytes())
+        except (OSError, ValueError):
+            self._assigned = {}
+
+    def of(self, plan: ReportPlan) -> str:
+        return self._assigned[plan.name]["batch"]
+
+    def members(self, batch: str) -> list[ReportPlan]:
+        return [self._project.reports[name] for name, entry in self._assigned.items() if entry["batch"] == batch]
+
+    def assign(self, plans: Iterable[ReportPlan], needs: Callable[[ReportPlan], str]) -> None:
+        """Gives each of these reports a batch, and deletes the batches that no report reads."""
+        reports = self._project.reports
+        self._assigned = {
+            name: entry
+            for name, entry in self._assigned.items()
+            if name in reports
+            and entry["needs"] == needs(reports[name])
+            and box.holds_value(self._file(entry["batch"]))
+        }
+        fresh: defaultdict[str, str] = defaultdict(lambda: uuid.uuid4().hex[:12])
+        for plan in plans:
+            if plan.name not in self._assigned:
+                self._assigned[plan.name] = {"needs": needs(plan), "batch": fresh[plan.dataset.name]}
+        write_whole(self._home / _RECORD, json.dumps(self._assigned).encode())
+        read = {self._file(entry["batch"]) for entry in self._assigned.values()}
+        for file in set(self._file("any").parent.glob("*")) - read:
+            file.unlink()
+
+    def _file(self, batch: str) -> Path:
+        return self._home / CLEANED.format(batch=batch)

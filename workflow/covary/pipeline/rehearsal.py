@@ -1,0 +1,54 @@
+"""Finds every problem of a project, by running its steps in a scratch folder and publishing nothing."""
+
+import tempfile
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from covary.data.cleaning import check_declared
+from covary.errors import CovaryError
+from covary.pipeline.build import Build
+from covary.pipeline.job import WHOLE
+from covary.pipeline.project import Project, ReportPlan
+from covary.pipeline.steps import perform
+
+
+def problems_of(project: Project) -> list[str]:
+    with (
+        tempfile.TemporaryDirectory(prefix="covary-", ignore_cleanup_errors=True) as scratch,
+        warnings.catch_warnings(),
+    ):
+        warnings.simplefilter("ignore")
+        build = Build(project, Path(scratch), list(project.report_files))
+        build.prepare()
+        errors = [*_of_datasets(project), *project.broken.values()]
+        errors += [error for plan in build.plans for error in _of_report(build, plan)]
+    return list(dict.fromkeys(str(problem) for error in errors for problem in error.problems()))
+
+
+def _of_datasets(project: Project) -> Iterator[CovaryError]:
+    for name in project.dataset_files:
+        try:
+            plan = project.dataset(name)
+        except CovaryError as error:
+            yield error
+            continue
+        yield from check_declared(project.root, plan.source, plan.spec)
+
+
+def _of_report(build: Build, plan: ReportPlan) -> Iterator[CovaryError]:
+    whole = build.job(plan, WHOLE)
+    if not whole.file("clean").exists():
+        perform("clean", build.dataset_job(whole.batch))
+    if plan.spec.for_each:
+        perform("levels", whole)
+    # Only the authors' quotations and templates can go wrong in the page.
+    worded = plan.templates or "{{" in repr(plan.source.values)
+    steps = ["correlate", "fit", "diagnose", "results", *(("draw", "html") if worded else ())]
+    for job in build.parts(plan):
+        for step in steps:
+            perform(step, job)
+        try:
+            job.load(steps[-1])
+        except CovaryError as error:
+            yield error if job.part == WHOLE else CovaryError(f"{job.name}: {error}")

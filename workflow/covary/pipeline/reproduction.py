@@ -1,0 +1,47 @@
+"""Judges a published report's folder against the same report built again."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from covary.comparing.changes import read_results
+from covary.comparing.equality import first_difference
+from covary.errors import CovaryError
+from covary.pipeline.checksums import file_checksum
+from covary.pipeline.folder import receipt_of
+
+_INPUTS = ("data", "specs", "templates")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Literal["byte-identical", "numerically equal", "different"]
+    reason: str = ""
+
+
+def verdict(published: Path, rebuilt: Path) -> Verdict:
+    if not (published / "results.json").exists():
+        return Verdict("different", "It has not been published. Build it first.")
+    written = receipt_of(published).files
+    files = written or [name for name in receipt_of(rebuilt).files if (published / name).exists()]
+    found = {name: file_checksum(published / name) for name in files}
+    if not (unlike := [name for name in files if found[name] != file_checksum(rebuilt / name)]):
+        return Verdict("byte-identical")
+    try:
+        old, new = (read_results(folder / "results.json") for folder in (published, rebuilt))
+    except CovaryError as error:
+        return Verdict("different", str(error))
+    before, now = old.get("provenance", {}), new["provenance"]
+    inputs = [(before.get(kind, {}), now[kind]) for kind in _INPUTS]
+    changed = [file for was, is_now in inputs for file in {**was, **is_now} if was.get(file) != is_now.get(file)]
+    reasons = [f"Changed since it was built: {', '.join(changed)}."] if changed else []
+    if edited := [name for name in unlike if found[name] != written.get(name)]:
+        reasons.append(f"Not as Covary wrote them: {', '.join(edited)}.")
+    if difference := first_difference(old, new):
+        reasons.append(f"The results differ: {difference}.")
+    if reasons:
+        return Verdict("different", " ".join(reasons + ["The numbers are the same."] * (not difference)))
+    versions = before.get("versions", {})
+    moved = [f"{name} {versions.get(name)} to {v}" for name, v in now["versions"].items() if versions.get(name) != v]
+    cause = f"The software went from {', '.join(moved)}." if moved else "It was built on another platform."
+    return Verdict("numerically equal", f"{cause} These files differ in their bytes: {', '.join(unlike[:5])}.")
