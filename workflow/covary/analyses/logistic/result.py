@@ -21,6 +21,11 @@ class MarginalEffect:
     se: float
     ci: tuple[float, float]
 
+    @property
+    def clear(self) -> bool:
+        """Whether the interval leaves 0 out."""
+        return not self.ci[0] <= 0 <= self.ci[1]
+
 
 @dataclass(frozen=True)
 class Classification:

@@ -35,7 +35,7 @@ class CaseInfluence:
 class Influence:
     n_above: int
     flagged: Sequence[Case]
-    cases: Mapping[str, CaseInfluence]
+    cases: Mapping[Case, CaseInfluence]
     n_leverage_one: int
     leverage_one: Sequence[Case]  # the first few
     largest: float = field(metadata=PRIVATE)  # Cook's distance
@@ -64,7 +64,7 @@ class Sensitivity:
 def influence(measures: CaseMeasures, sample: Sample) -> Influence:
     high = 2 * float(measures.leverage.mean())
     cases = {
-        str(case := sample.case(row)): CaseInfluence(
+        (case := sample.case(row)): CaseInfluence(
             residual=float(measures.residuals[row]),
             studentized=float(measures.studentized[row]),
             leverage=float(measures.leverage[row]),

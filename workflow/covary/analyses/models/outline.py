@@ -119,7 +119,7 @@ def outline(full: Design, final: Sequence[Term], controls: Collection[Term], res
             levels={column.name: " × ".join(f.level for f in column.factors if f.level) for column in columns},
             control=term in controls,
             contained=term in contained,
-            step=1 if 0.3 <= coding.sd < rescale_from or coding.zero_one else 10 ** math.floor(math.log10(coding.sd)),
+            step=_step(coding, rescale_from),
         )
     labels = {column.name: _column_label(column, full) for column in full.columns}
     factors = {column.name: column.factors for column in full.with_terms(final).columns}
@@ -133,6 +133,12 @@ def value_label(coding: Coding, value: float | str) -> str:
     return (
         plain(value) if round(value, 2) == value else fixed(value, 0 if coding.sd >= 100 else decimals_for(coding.sd))
     )
+
+
+def _step(coding: Coding, rescale_from: float) -> float:
+    span = coding.high - coding.low
+    tiny = coding.sd < 0.3 and (span < 1 or (span == 1 and coding.continuous))
+    return 10.0 ** math.floor(math.log10(coding.sd)) if tiny or coding.sd >= rescale_from else 1
 
 
 def _raised(label: str, power: int) -> str:

@@ -69,9 +69,9 @@ def check_at(at: At, design: Design) -> list[Caution]:
     """`design` has every term of the spec. Values beyond the data are extrapolations."""
     moderators = [name for term in _products(design.terms) for name in _roles(term, design)[1]]
     moderators = [name for name in dict.fromkeys(moderators) if design.codings[name].continuous]
-    if at and not moderators:
+    if at and not _products(design.terms):
         raise CovaryError(
-            '"at" gives values of a continuous moderator, the b of a product a*b, and this model has none. Remove it.',
+            '"at" gives values of a moderator, the b of a product a*b, and this model has none. Remove it.',
             key=("at",),
         )
     chosen = at if isinstance(at, dict) else dict.fromkeys(moderators, at if isinstance(at, list) else [])

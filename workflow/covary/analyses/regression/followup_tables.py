@@ -45,7 +45,7 @@ def followup_tables(spec: RegressionSpec, result: Regression, shown: Presentatio
     return made
 
 
-def test_cells(test: FTest, style: Style) -> list[str]:
+def f_test_cells(test: FTest, style: Style) -> list[str]:
     return [fixed(test.f), *map(degrees, test.df), style.p_value(test.p)]
 
 
@@ -101,7 +101,7 @@ def _groups(result: Regression, style: Style) -> Table:
 
 def _differences(result: Regression, style: Style) -> Table:
     rows = [
-        Row([capital(result.outline.terms[name].label), *test_cells(test, style)])
+        Row([capital(result.outline.terms[name].label), *f_test_cells(test, style)])
         for name, test in (result.differences or {}).items()
     ]
     return Table([stub("Predictor"), *columns("F", "df_1", "df_2", "p")], rows)

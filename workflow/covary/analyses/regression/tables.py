@@ -15,7 +15,7 @@ from covary.analyses.models.tables import (
     step_heading,
 )
 from covary.analyses.regression.equation import Coefficient
-from covary.analyses.regression.followup_tables import followup_tables, test_cells
+from covary.analyses.regression.followup_tables import f_test_cells, followup_tables
 from covary.analyses.regression.result import Regression
 from covary.analyses.regression.spec import RegressionSpec
 from covary.analyses.unit import Presentation
@@ -126,7 +126,7 @@ def _selection(result: Regression, style: Style) -> Table:
         label = result.outline.terms[[*step.entered, *step.removed][0]].label
         move = "Full model" if len(step.entered) > 1 else f"Entered {label}" if step.entered else f"Removed {label}"
         fit = [bounded(value, _ROOMY_DECIMALS) for value in (step.fit.r2, step.fit.adj_r2, step.change.r2)]
-        rows.append(Row([f"{number}. {move}", *fit, *test_cells(step.change, style)]))
+        rows.append(Row([f"{number}. {move}", *fit, *f_test_cells(step.change, style)]))
     headings = [stub("Step"), *columns("R²"), Column("Adjusted " + symbol("R²"))]
     return Table([*headings, *columns("ΔR²", "F", "df_1", "df_2", "p", spanner="Change")], rows)
 
@@ -135,6 +135,6 @@ def _left_out(result: Regression, style: Style) -> Table:
     rows = []
     for name, term in result.left_out.items():
         test = term.change
-        cells = [bounded(test.r2, _ROOMY_DECIMALS), *test_cells(test, style)] if test else [UNDEFINED] * 5
+        cells = [bounded(test.r2, _ROOMY_DECIMALS), *f_test_cells(test, style)] if test else [UNDEFINED] * 5
         rows.append(Row([capital(result.outline.terms[name].label), *cells]))
     return Table([stub("Candidate"), *columns("ΔR²", "F", "df_1", "df_2", "p")], rows)

@@ -16,8 +16,8 @@ from covary.analyses.regression.equation import Equation
 from covary.analyses.regression.figures import check_figures, finding_figures, groups_figure
 from covary.analyses.regression.groups import compare_groups
 from covary.analyses.regression.means import adjusted_means, cell_means
+from covary.analyses.regression.preparation import Setup, set_up
 from covary.analyses.regression.result import Prediction, Regression
-from covary.analyses.regression.setup import Setup, set_up
 from covary.analyses.regression.spec import RegressionSpec
 from covary.analyses.regression.stepping import linear_steps, select
 from covary.analyses.regression.tables import tables

@@ -5,6 +5,7 @@ import numpy as np
 from covary.arrays import Floats, Integers
 
 _SPAN = 0.75
+_LEAST_REACH = 0.3  # of the range
 _POINTS = 40
 
 
@@ -16,7 +17,9 @@ def smooth(x: Floats, y: Floats, counts: Integers) -> tuple[Floats, Floats] | No
     offsets = (x - grid[:, None]) / np.ptp(x)
     distances = np.abs(offsets)
     reach = np.quantile(distances, _SPAN, axis=1, weights=counts, method="inverted_cdf")[:, None]
-    weights = counts * (1 - (distances / (reach * 1.01 + 1 / _POINTS)).clip(0, 1) ** 3) ** 3
+    # A few cases, or a dense clump of them, would otherwise make the curve follow noise.
+    reach = np.maximum(reach * 1.01, max(_LEAST_REACH, 2.5 / np.sqrt(counts.sum())))
+    weights = counts * (1 - (distances / reach).clip(0, 1) ** 3) ** 3
     weights /= weights.sum(axis=1, keepdims=True)
     centre = (weights * offsets).sum(axis=1)
     deviations = offsets - centre[:, None]

@@ -82,8 +82,9 @@ class Likelihood:
         target = np.linalg.solve(triangle[:q].T, np.full(q, float(value)))
         # The quadratic approximation usually starts next to the answer, but can be far off near separation.
         spread = np.linalg.solve(best.information, held)
-        start = self._at(best.position + spread @ np.linalg.solve(held.T @ spread, target - held.T @ best.position))
-        if self.firth or not start.deviance < best.deviance + len(self.y):
+        move = spread @ np.linalg.solve(held.T @ spread, target - held.T @ best.position)
+        start, foreseen = self._at(best.position + move), float(move @ best.information @ move)
+        if not abs(start.deviance - best.deviance - foreseen) < 0.25 * foreseen + 0.01:
             others = (self._at(free @ (free.T @ near) + held @ target) for near in (self.null, best.position))
             start = min(start, *others, key=lambda point: point.deviance)
         return self._climb(start, free, _FOR_FIRTH_TESTS if self.firth else _FOR_TESTS)
