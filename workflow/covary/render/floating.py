@@ -13,6 +13,7 @@ from covary.render.heights import ABOVE_FLOAT, BELOW_FLOAT, LINE, float_height, 
 from covary.render.paper import TEXT_HEIGHT, TEXT_WIDTH
 
 TOLERATED_GAP = 110  # points
+TOLERATED_GAP_BEFORE_HEADING = 240  # since an exhibit reads best under the heading of its own analysis
 SMALLEST_SCALE = 0.88  # which keeps a figure's 9 pt text at 8 pt
 LEEWAY = 14  # for the error of the estimates
 _STARTS_A_PAGE = {"abstract", "references", "appendix"}
@@ -47,6 +48,8 @@ class _Flow:
         waiting: list[HtmlElement] = []
         last = None
         for block in blocks:
+            while waiting and block.tag in ("h1", "h2") and self._room() < TOLERATED_GAP_BEFORE_HEADING:
+                last = self._release(waiting.pop(0), last)
             if block.tag != "figure":
                 turned = self._place_text(block)
             elif any(set(other.classes) & set(block.classes) for other in waiting) or self._should_wait(block):
