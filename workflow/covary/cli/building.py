@@ -1,6 +1,7 @@
 """Runs the workflow in this process, with Snakemake's log out of sight."""
 
 import contextlib
+import copy
 import gc
 import io
 import json
@@ -9,8 +10,9 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -86,22 +88,30 @@ def _snakemake(request: Request, build: "Build") -> bool:
 
     from covary.pipeline.entry import as_config
 
-    gc.freeze()
+    parser, parsed = _parsed("--cores", str(request.cores), *request.flags, *_with_shipped_profiles(request.forwarded))
     gc.enable()
-    forwarded = [
-        str(shipped.PROFILES / "slurm") if flag == "slurm" and before == "--profile" else flag
-        for before, flag in zip(["", *request.forwarded], request.forwarded, strict=False)
-    ]
-    parser, arguments = cli.parse_args(
-        [
-            *("--snakefile", str(shipped.SNAKEFILE), "--workflow-profile", str(shipped.PROFILES / "default")),
-            *("--cores", str(request.cores), *request.flags, *forwarded),
-        ]
-    )
-    arguments.config = [*(arguments.config or []), *(f"{k}={json.dumps(v)}" for k, v in as_config(build).items())]
+    arguments = copy.copy(parsed)
+    arguments.config = [*(parsed.config or []), *(f"{k}={json.dumps(v)}" for k, v in as_config(build).items())]
     if arguments.executor in (None, "local"):
         arguments.max_jobs_per_timespan = None  # the limiter adds a second to every run
     return bool(cli.args_to_api(arguments, parser))
+
+
+@cache  # parsing is a good part of the time from a save to a new report
+def _parsed(*flags: str) -> Any:
+    from snakemake import cli
+
+    workflow = ("--snakefile", str(shipped.SNAKEFILE), "--workflow-profile", str(shipped.PROFILES / "default"))
+    parsed = cli.parse_args([*workflow, *flags])
+    gc.freeze()  # once only, or `watch` would keep the garbage of every build
+    return parsed
+
+
+def _with_shipped_profiles(flags: Sequence[str]) -> list[str]:
+    after = zip(["", *flags], flags, strict=False)
+    return [
+        str(shipped.PROFILES / flag) if (before, flag) == ("--profile", "slurm") else flag for before, flag in after
+    ]
 
 
 @contextlib.contextmanager

@@ -1,7 +1,7 @@
 """Lets tables and figures float, as a typesetter would, so that no page is left half empty.
 
 WeasyPrint cannot float a block to the next page, and laying a report out twice would double its cost. So the page
-breaks are foreseen here. A figure that just fails to fit is made a little smaller, and any other that would leave a
+breaks are foreseen here. Exhibits that just fail to fit are made a little smaller, and any other that would leave a
 gap waits until the text after it has filled the page. A wrong guess costs only white space.
 """
 
@@ -15,7 +15,8 @@ from covary.render.paper import TEXT_HEIGHT, TEXT_WIDTH
 TOLERATED_GAP = 110  # points
 TOLERATED_GAP_BEFORE_HEADING = 240  # since an exhibit reads best under the heading of its own analysis
 SMALLEST_SCALE = 0.88  # which keeps a figure's 9 pt text at 8 pt
-LEEWAY = 14  # for the error of the estimates
+ROW_SLACK = 2.6  # what a row saves in a table of the class "tight"
+LEEWAY = 8  # for the error of the estimates
 _STARTS_A_PAGE = {"abstract", "references", "appendix"}
 
 
@@ -38,10 +39,22 @@ def _is_heading(block: HtmlElement) -> bool:
     return block.tag in ("h1", "h2", "h3", "h4", "h5")
 
 
+def _slack(exhibit: HtmlElement) -> float:
+    pictures = sum(picture_size(image)[1] for image in exhibit.iter("img"))
+    return pictures * (1 - SMALLEST_SCALE) + len(exhibit.findall(".//tr")) * ROW_SLACK
+
+
+def _squeeze(exhibit: HtmlElement) -> None:
+    exhibit.classes.add("tight")
+    for image in exhibit.iter("img"):
+        image.set("style", f"width:{picture_size(image)[0] * SMALLEST_SCALE:.1f}pt")
+
+
 class _Flow:
     def __init__(self, width: float, height: float) -> None:
         self._width, self._height = width, height
         self._used = 0.0
+        self._on_page: list[HtmlElement] = []  # the tables and figures that could still be squeezed
         self._headings = 0.0  # the height of the headings at the foot, which go wherever the next block does
 
     def run(self, blocks: list[HtmlElement]) -> None:
@@ -72,27 +85,29 @@ class _Flow:
     def _room(self) -> float:
         return self._height - self._used - (ABOVE_FLOAT if self._used else 0)
 
-    def _scale_to_fit(self, block: HtmlElement) -> float:
-        """Of its picture. It is 0 for a table that does not fit."""
-        excess = float_height(block, self._width) + LEEWAY - self._room()
-        picture = sum(picture_size(image)[1] for image in block.iter("img"))
-        return 1 if excess <= (0 if picture else LEEWAY) else 1 - excess / picture if picture else 0
+    def _excess(self, block: HtmlElement) -> float:
+        return float_height(block, self._width) + LEEWAY - self._room()
+
+    def _fits(self, block: HtmlElement) -> bool:
+        return self._excess(block) <= sum(map(_slack, [block, *self._on_page]))
 
     def _should_wait(self, block: HtmlElement) -> bool:
-        tight = self._scale_to_fit(block) < SMALLEST_SCALE and "long" not in block.classes
-        return tight and not self._headings and self._used > 0 and self._room() > TOLERATED_GAP
+        leaves_gap = not self._fits(block) and self._used > 0 and self._room() > TOLERATED_GAP
+        return leaves_gap and not self._headings and "long" not in block.classes
 
     def _place_float(self, block: HtmlElement) -> bool:
         """Whether it turned the page."""
-        height, scale = float_height(block, self._width), self._scale_to_fit(block)
-        if SMALLEST_SCALE <= scale < 1:
-            for image in block.iter("img"):
-                across, up = picture_size(image)
-                image.set("style", f"width:{across * scale:.1f}pt")
-                height -= up * (1 - scale)
-        turned = scale < SMALLEST_SCALE
-        start = self._headings if turned and "long" not in block.classes else self._used + ABOVE_FLOAT
-        self._used, self._headings = min((start + height) % self._height + BELOW_FLOAT, self._height), 0
+        turned = not self._fits(block)
+        if turned:
+            self._on_page = []
+            self._used = self._used if "long" in block.classes else self._headings
+        self._on_page.append(block)
+        while self._on_page and not turned and self._excess(block) > 0:
+            squeezed = self._on_page.pop()
+            self._used -= _slack(squeezed)
+            _squeeze(squeezed)
+        bottom = self._height - self._room() + float_height(block, self._width)
+        self._used, self._headings = min(bottom % self._height + BELOW_FLOAT, self._height), 0
         return turned
 
     def _place_text(self, block: HtmlElement) -> bool:
@@ -105,5 +120,6 @@ class _Flow:
         # At least two lines stay together at the foot and at the head of a page.
         staying = min(fitting, lines - 2) if min(fitting, lines - 2) >= 2 else 0
         self._used = ((lines - staying) * LINE + (0 if staying else self._headings)) % self._height
+        self._on_page = []
         self._headings = self._used if _is_heading(block) else 0
         return True
