@@ -57,6 +57,8 @@ def test_the_pdf_carries_results_and_spec_but_no_author_id_path_or_unused_column
         *parts,
         *(p.read_text() for p in folder.iterdir()),
     ]
+    outgoing += [content.decode() for name, content in project.files().items() if name.endswith((".R", ".csv", ".svg"))]
+    outgoing.append(project.read("reports/index.html"))
     for private in ("First Author", "Hidden College", "pupil-odd", "diary", "secret", str(tmp_path)):
         assert private not in "".join(outgoing)
     assert "data.csv" not in project.files()

@@ -7,7 +7,7 @@ once. The others keep the batch that they have, so one report's new variable reb
 import json
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from covary.pipeline import box
@@ -32,15 +32,18 @@ class Batches:
     def members(self, batch: str) -> list[ReportPlan]:
         return [self._project.reports[name] for name, entry in self._assigned.items() if entry["batch"] == batch]
 
-    def assign(self, plans: Iterable[ReportPlan], needs: Callable[[ReportPlan], str]) -> None:
+    def assign(self, plans: Sequence[ReportPlan], needs: Callable[[ReportPlan], str]) -> None:
         """Gives each of these reports a batch, and deletes the batches that no report reads."""
         reports = self._project.reports
+        at_stake = {self.of(plan) for plan in plans if plan.name in self._assigned}
+
+        def serves(name: str, entry: dict[str, str]) -> bool:
+            if entry["batch"] not in at_stake:  # so its data need not be read to find out
+                return True
+            return entry["needs"] == needs(reports[name]) and box.holds_value(self._file(entry["batch"]))
+
         self._assigned = {
-            name: entry
-            for name, entry in self._assigned.items()
-            if name in reports
-            and entry["needs"] == needs(reports[name])
-            and box.holds_value(self._file(entry["batch"]))
+            name: entry for name, entry in self._assigned.items() if name in reports and serves(name, entry)
         }
         fresh: defaultdict[str, str] = defaultdict(lambda: uuid.uuid4().hex[:12])
         for plan in plans:

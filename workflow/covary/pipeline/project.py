@@ -22,7 +22,12 @@ class DatasetPlan:
     name: str
     source: Source
     spec: DatasetSpec
-    checksums: Mapping[str, str]  # of each data file
+    root: Path
+
+    @cached_property
+    def checksums(self) -> dict[str, str]:
+        """Of each data file. They are taken only when asked for, since a build may not need this dataset."""
+        return {file: file_checksum(self.root / file) for file in self.spec.files()}
 
 
 @dataclass(frozen=True)
@@ -71,8 +76,7 @@ class Project:
             try:
                 source = self._read(self.dataset_files[name])
                 spec = _validated(DatasetSpec, source, source.values)
-                checksums = {file: file_checksum(self.root / file) for file in spec.files()}
-                self._datasets[name] = DatasetPlan(name, source, spec, checksums)
+                self._datasets[name] = DatasetPlan(name, source, spec, self.root)
             except CovaryError as error:
                 self._datasets[name] = error
         if isinstance(found := self._datasets[name], CovaryError):

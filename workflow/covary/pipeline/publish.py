@@ -37,10 +37,11 @@ def publish(job: ReportJob) -> None:
 def _published(job: ReportJob) -> dict[str, Any]:
     folder, steps = job.home / "reports" / job.name, needs(job.formats)
     made = dict(zip(steps, job.load_all(*steps), strict=True))
-    results = json.loads(made["results"]["results.json"])
+    always, raised = made["results"]
+    results = json.loads(always["results.json"])
     changed = _changed_conclusions(folder, results)
     try:
-        set_aside = replace_folder(folder, dict(_files(job, made)), job.edition)
+        set_aside = replace_folder(folder, always | dict(_documents(job, made)), job.edition)
     except OSError as error:
         locked = "Close any of its files that are open in another program, and check that you may write there."
         remedy = locked if isinstance(error, PermissionError) else "Put that right and build again."
@@ -53,12 +54,11 @@ def _published(job: ReportJob) -> dict[str, Any]:
             "Install one that does, such as Noto, and build with --force."
         )
     acknowledged = {(name, kind) for name, spec in job.plan.analyses.items() for kind in spec.acknowledge}
-    cautions = [c | {"acknowledged": (c["analysis"], c["kind"]) in acknowledged} for c in results["cautions"]]
+    cautions = [c | {"acknowledged": (c["analysis"], c["kind"]) in acknowledged} for c in raised]
     return {"title": results["title"], "cautions": cautions, "changed": changed, "notes": notes}
 
 
-def _files(job: ReportJob, made: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
-    yield from made["results"].items()
+def _documents(job: ReportJob, made: Mapping[str, Any]) -> Iterator[tuple[str, bytes]]:
     if "html" in made:
         page, _ = made["html"]
         yield from ((f"tables/{name}.csv", content) for name, content in page.tables.items())

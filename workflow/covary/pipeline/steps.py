@@ -64,18 +64,19 @@ def diagnose(job: ReportJob) -> "dict[str, Outcome]":
     return runner.diagnose(_study(job, job.level), estimated)
 
 
-def results(job: ReportJob) -> dict[str, bytes]:
-    """The files that every build publishes, by name."""
+def results(job: ReportJob) -> tuple[dict[str, bytes], list[dict[str, str]]]:
+    """The files that every build publishes, by name, and the cautions as the index may show them."""
     from covary.render.environment import blaming_templates
     from covary.writing import refit
-    from covary.writing.results import as_json, results
+    from covary.writing.results import as_json, cautions, results
 
     material, study = _material(job), _study(job, job.level)
     with blaming_templates(job.root):
         files = {"results.json": as_json(results(material, name_cases=True)), "refit.R": refit.script(material, study)}
+        shown = cautions(material, job.plan.dataset.spec.names_cases)
     if job.plan.spec.share_data and material.overview.has_cases:
         files["data.csv"] = refit.shared_data(study)
-    return files
+    return files, shown
 
 
 def draw(job: ReportJob) -> dict[str, bytes]:
@@ -126,6 +127,8 @@ def perform(step: str, job: DatasetJob | ReportJob) -> None:
         value = error
     except MemoryError:
         value = CovaryError(f'The step "{step}" ran out of memory. Build with fewer --cores, or on a larger machine.')
+    except OSError as error:
+        value = CovaryError(f'The step "{step}" met this: {error.strerror or error}. Put that right and build again.')
     except Exception as error:
         value = _unforeseen(step, job, error)
     box.save(job.file(step), value)

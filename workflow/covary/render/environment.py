@@ -12,7 +12,7 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 from pydantic import BaseModel
 
-from covary import shipped
+from covary import __version__, shipped
 from covary.apa import numbers, style, words
 from covary.errors import CovaryError, Location
 from covary.render import r_literals
@@ -53,7 +53,7 @@ def templates(project: Path, version: str = "") -> Templates:
         autoescape=lambda name: not str(name).endswith(".R.j2"),
         undefined=jinja2.StrictUndefined,
         auto_reload=False,
-        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="covary-%s.cache"),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"covary-{__version__}-%s.cache"),
         extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
     )
     for module in (numbers, words, r_literals):

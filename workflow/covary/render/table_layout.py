@@ -166,5 +166,5 @@ def _part(rows: Sequence[Row], measured: Sequence[_Measured], size: int, room: f
             placed.append(PlacedRow([PlacedCell(_content(row.cells[0]), "left")], row.indent, spans=True))
         elif not continued or any(cell.content for cell in cells[1:]) or not any(row.cells[1:]):
             placed.append(PlacedRow(cells, row.indent, spans=False))
-    least = sum(measure.least * 100 / percent for measure, percent in zip(measured, percents, strict=True))
-    return Part([measure.column for measure in measured], percents, placed, size, min(least / len(measured), room))
+    least = max(measure.least * 100 / percent for measure, percent in zip(measured, percents, strict=True))
+    return Part([measure.column for measure in measured], percents, placed, size, min(least, room))

@@ -36,6 +36,4 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: reports
-          path: |
-            reports/*/*.pdf
-            reports/status.json
+          path: reports/*/*.pdf

@@ -19,7 +19,6 @@ def results(material: Material, name_cases: bool) -> dict[str, Any]:
     def name(case: Case) -> str:
         return str(case) if name_cases else str(case.position)
 
-    desk = Desk(material, Document(material.templates, material.style, material.report.paper), name_cases)
     flow, overview = material.overview.flow, material.overview.descriptives
     return {
         "format": FORMAT,
@@ -28,15 +27,21 @@ def results(material: Material, name_cases: bool) -> dict[str, Any]:
         "dataset": {"rows_read": flow.rows_read, "rows_excluded": flow.rows_excluded, "rows": overview.rows.used},
         "descriptives": plain(overview.findings.result.variables, name),
         "analyses": {
-            section.name: {"type": section.spec.type, **plain(section.result, name)} for section in desk.sections
+            key: {"type": spec.type, **plain(material.outcomes[key].findings.result, name)}
+            for key, spec in material.specs.items()
         },
-        "cautions": [
-            {"analysis": section.name, "kind": caution.kind, "message": as_text(section.word(caution, afresh=True))}
-            for section in desk.sections
-            for caution in section.cautions
-        ],
+        "cautions": cautions(material, name_cases),
         "provenance": dict(material.provenance),
     }
+
+
+def cautions(material: Material, name_cases: bool) -> list[dict[str, str]]:
+    desk = Desk(material, Document(material.templates, material.style, material.report.paper), name_cases)
+    return [
+        {"analysis": str(section.name), "kind": caution.kind, "message": as_text(section.word(caution, afresh=True))}
+        for section in desk.sections
+        for caution in section.cautions
+    ]
 
 
 def as_json(values: Any) -> bytes:
