@@ -42,8 +42,3 @@ def f_p(f: float, df1: float, df2: float) -> float:
 def chi2_p(chi2: float, df: float) -> float:
     """The upper tail. A statistic that rounding has made negative counts as 0."""
     return float(special.chdtrc(df, max(chi2, 0.0))) if df > 0 else float("nan")
-
-
-def chi2_critical(confidence: float, df: float) -> float:
-    """The value below which this share of the distribution lies."""
-    return float(special.chdtri(df, 1 - confidence))

@@ -78,12 +78,6 @@ class Fit:
         root[0, 0], root[0, 1:], root[1:, 1:] = self.total_weight**-0.5, -self.x_means @ self.inverse, self.inverse
         return root
 
-    @property
-    def covariance(self) -> Floats:
-        """The classical covariance matrix of the coefficients."""
-        root = self.sigma * self.root
-        return root @ root.T
-
     def predict(self, x: Floats) -> Floats:
         return self.y_mean + self._explained(x)
 

@@ -59,6 +59,7 @@ def _coefficients(result: Regression, style: Style) -> Table:
     """sr² and VIF are added where they fit. The appendix has them in any case."""
     widest = max(len(cell) for c in result.coefficients.values() for cell in estimate_cells(c.b, c.se, c.ci))
     longest = max(len(term.label) for term in result.outline.model)
+    widest = max(widest, *(len(fixed(term.vif)) for term in result.collinearity.values()))
     wide = len(result.outline.model) > 1 and result.standard_errors != "cr2" and 4 * widest + min(longest, 24) <= 46
 
     def cells(name: str) -> list[Cell]:
