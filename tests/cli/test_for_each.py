@@ -21,6 +21,10 @@ def test_each_level_gets_a_report_of_its_own_rows_and_a_tiny_one_fails_alone(pro
     assert sizes == {"Scores at North": 30, "Scores at South": 30, "Scores at St. Mary's": 9, "Scores at St Mary s": 9}
     assert {"scores-north", "scores-south"} < status.keys()
 
+    project.write(SPEC, "min_cases: 10\n" + project.read(SPEC))
+    project.build("scores-north")
+    assert list(project.status()) == ["scores-north", "scores-south"]
+
     project.edit(SPEC, "for_each: school", "for_each: schol")
     assert 'Did you mean "school"?' in project.build(exits=1)
     assert project.status()["scores-north"]["state"] == "failed"

@@ -106,7 +106,7 @@ def test_strict_fails_until_a_caution_is_acknowledged(project):
 def test_wrong_usage_exits_with_two(project):
     assert 'Did you mean "scores"?' in project.build("score", exits=2)
     assert 'Did you mean "pdf"?' in project.build(formats="pfd", exits=2)
-    assert "covary init" in project.build("-C", "data", exits=2)
+    assert "covary init" in project.build("-C", "..", exits=2)
 
 
 def test_flags_after_two_dashes_go_to_snakemake(project):

@@ -27,7 +27,13 @@ def test_a_spec_saved_on_windows_reads_the_same(project, encoding):
     ("text", "message"),
     [
         (REPORT + "title: Again\n", 'line 11: The key "title" is already set on line 1'),
-        (REPORT + "alpha: 5\n", 'line 11: "alpha" cannot be "5"'),
+        (REPORT + "alpha: .95\n", 'line 11: ".95" is not a level that can be meant here'),
+        (REPORT + "confidence: 95\n", "Write a proportion, such as .95"),
+        (REPORT.replace("Predicting Scores", "Étude #2 of scores"), "line 1: YAML drops what follows a #"),
+        (REPORT + "    alpha: .01\n", "put it beside the title"),
+        (REPORT + "    covariates: [school]\n", 'List these under "control"'),
+        (REPORT.replace("type: regression", "type: anova"), "with a categorical predictor"),
+        (REPORT.replace("  overview:\n", "").replace("    ", "  ", 2), "Give each analysis a name"),
         (REPORT + "papr: a4\n", 'line 11: "papr" is not a key that belongs here. Did you mean "paper"?'),
         (REPORT.replace("Predicting Scores", "Scores: A Study"), "Put quotes around"),
         (REPORT.replace("type: regression", "type: regresion"), 'line 8: "regresion" is not a type of analysis'),
@@ -50,7 +56,7 @@ def test_a_mistake_is_named_with_its_line(project, text, message):
 
 def test_a_report_overrides_the_shared_settings(project):
     project.write("config/config.yaml", "alpha: .01\npaper: A4\n")
-    project.write(SPEC, REPORT + "alpha: .10\n")
+    project.write(SPEC, REPORT + "alpha: 10%\n")
     spec = Project(project.root).reports["scores"].spec
     assert (spec.alpha, spec.confidence_level, spec.paper) == (0.1, 0.9, "a4")
 

@@ -1,5 +1,7 @@
 """The authors' Markdown, quoted results and templates."""
 
+import re
+
 import pytest
 
 from covary.errors import CovaryError
@@ -95,3 +97,23 @@ def test_the_references_are_exactly_what_is_cited(build):
     for author in ("Cook", "Mölder", "Nagelkerke", "Wright"):
         assert (author in body) == (f"{author}, " in references)
     assert references.index("Cook") < references.index("Mölder")
+
+
+def test_the_authors_references_are_sorted_in_with_covarys(build):
+    own = ["Zero, A. (2001). *Last*.", "Cook, R. D. (1977). As they wrote it.", "Ångström, A. (1868). *First*."]
+    references = build(DATA, {"main": MAIN}, references=own).text.rpartition("References")[2]
+    assert references.count("Cook, R. D.") == 1
+    assert references.index("Ångström") < references.index("As they wrote it") < references.index("Zero")
+
+
+def test_odds_ratios_and_correlations_are_quoted_as_the_report_prints_them(build):
+    data = {"x": [1, 2, 3, 4, 5, 6, 7, 8], "y": [0, 0, 1, 0, 1, 0, 1, 1]}
+    analyses = {
+        "main": MAIN | {"type": "logistic", "predictors": "x"},
+        "pair": {"type": "correlation", "variables": ["x", "y"]},
+    }
+    text = build(data, analyses, discussion="Here: {{ main.coefficients.x }}! Here: {{ pair.pairs.x.y }}!").text
+    findings, _, discussion = text.rpartition("Discussion")
+    quoted = re.findall("Here: (.*?)!", discussion)
+    assert [statement[:4] for statement in quoted] == ["OR =", "r(6)"]
+    assert all(statement.partition(", z")[0] in findings for statement in quoted)

@@ -1,5 +1,7 @@
 """Which rows each analysis gets, and what the report says of them."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -57,3 +59,23 @@ def test_the_r_script_agrees_under_awkward_names_and_notices_other_data(build):
     shared.write_text("\n".join(shared.read_text().splitlines()[:-1]))
     with pytest.raises(AssertionError, match="DIFFERS"):
         built.refit()
+
+
+@pytest.mark.parametrize(
+    ("term", "advice"),
+    [("y", "is the outcome"), ("x:z", "as in a*b"), ("log(x)", '"formula"'), ("x + z", "as in [a, b]"), ("xx", '"x"?')],
+)
+def test_a_wrong_term_is_told_once_at_its_line_however_many_analyses_inherit_it(build, term, advice):
+    with pytest.raises(CovaryError) as raised:
+        build(DATA, {"main": ON_X | {"predictors": [term]}, "second": {"like": "main"}, "third": {"like": "second"}})
+    [problem] = raised.value.problems()
+    assert advice in problem.message
+    assert problem.at.line in (7, 8)
+
+
+def test_variants_of_a_model_get_headings_and_titles_of_their_own(build):
+    page = build(DATA, {"main": ON_X, "high-x": {"like": "main", "where": "x > -1"}}).html
+    for pattern in (r'<section id="results-[^>]*><h2>(.*?)</h2>', r'<p class="caption">(.*?)</p>'):
+        found = re.findall(pattern, page)
+        assert len(found) == len(set(found)) > 1
+    assert "limited to cases in which x was above −1" in page

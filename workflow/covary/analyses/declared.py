@@ -5,6 +5,7 @@ from typing import Any
 
 from covary.analyses import registry
 from covary.errors import CovaryError, suggest, together
+from covary.spec import habits
 from covary.spec.report import AnalysisSpec
 from covary.spec.source import Source
 from covary.spec.validation import validate
@@ -19,10 +20,30 @@ def declared_analyses(source: Source, written: Mapping[str, dict[str, Any]]) -> 
         try:
             specs[name] = _typed(written, name)
         except CovaryError as error:
-            errors.append(source.place(error, "analyses", name))
+            errors.append(placed(source, name, error))
     if errors:
         raise together(errors)
     return specs
+
+
+def placed(source: Source, name: str, error: CovaryError) -> CovaryError:
+    """Locates each problem where its key is written, so that a slip is told once however many analyses inherit it."""
+
+    def writer(problem: CovaryError) -> str:
+        writers = (each for each, keys in lineage(source, name).items() if problem.key and problem.key[0] in keys)
+        return next(writers, name)
+
+    return together(source.place(problem, "analyses", writer(problem)) for problem in error.problems())
+
+
+def lineage(source: Source, name: str) -> dict[str, dict[str, Any]]:
+    """An analysis as it is written, then the one that it is like, and so on."""
+    written, found = source.values["analyses"], dict[str, dict[str, Any]]()
+    current: object = name
+    while isinstance(current, str) and current in written and current not in found:
+        found[current] = written[current]
+        current = written[current].get("like")
+    return found
 
 
 def _typed(written: Mapping[str, dict[str, Any]], name: str) -> AnalysisSpec:
@@ -31,7 +52,8 @@ def _typed(written: Mapping[str, dict[str, Any]], name: str) -> AnalysisSpec:
     if not isinstance(kind, str):
         raise CovaryError(f'The analysis "{name}" needs a "type": one of {", ".join(registry.STAGES)}.', key=("type",))
     if kind not in registry.STAGES:
-        raise CovaryError(f'"{kind}" is not a type of analysis. {suggest(kind, registry.STAGES)}', key=("type",))
+        advice = habits.for_type(kind) or suggest(kind, registry.STAGES)
+        raise CovaryError(f'"{kind}" is not a type of analysis. {advice}', key=("type",))
     model = registry.spec_model(kind)
     applicable = {key: value for key, value in inherited.items() if key in model.model_fields}
     return validate(model, applicable | written[name])

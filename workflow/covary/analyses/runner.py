@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from covary.analyses import registry
+from covary.analyses.declared import placed
 from covary.analyses.study import Study
 from covary.analyses.unit import Caution, Findings
 from covary.data.dataset import Flow
@@ -94,7 +95,7 @@ def _each(study: Study, names: Iterable[str], outcome: Callable[[str], Outcome])
         try:
             outcomes[name] = outcome(name)
         except CovaryError as error:
-            errors.append(study.source.place(error, "analyses", name))
+            errors.append(placed(study.source, name, error))
     if errors:
         raise together(errors)
     return outcomes

@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from covary.analyses.declared import lineage, placed
 from covary.analyses.unit import Context
 from covary.arrays import Mask
 from covary.data.dataset import Condition, Dataset
 from covary.data.table import Sample
 from covary.errors import CovaryError, Key, suggest, together
+from covary.spec import habits
 from covary.spec.report import AnalysisSpec, ReportSpec
 from covary.spec.source import Source
 
@@ -52,6 +54,15 @@ class Study:
             )
             raise self.source.error(message, "for_each")
         return grouping
+
+    def levels(self) -> list[str]:
+        """Those that get a report."""
+        name, least = str(self.report.for_each), self.report.min_cases
+        codes, levels = self.grouping.columns[name], self.grouping.variables[name].levels
+        sizes = np.bincount(codes[~np.isnan(codes)].astype(np.intp))
+        if sizes.max() < least:
+            raise self.source.error(f'No level of "{name}" has {least:,} rows. Lower "min_cases".', "min_cases")
+        return [level for level, size in zip(levels, sizes, strict=True) if size >= least]
 
     @cached_property
     def rows(self) -> Mask:
@@ -112,19 +123,31 @@ class Study:
         elif self.report.for_each and self.report.for_each in errors:
             yield self.source.place(errors[self.report.for_each], "for_each")
         for name, spec in self.analyses.items():
-            under = ("analyses", name)
-            for variable in self.needed_by(spec):
-                if variable in errors:
-                    key = _mention(self.source.values["analyses"].get(name), variable)
-                    yield self.source.place(errors[variable], *under, *(key or ()))
-            for variable in spec.reference.keys() - set(self.used):
-                message = f'No analysis uses a variable "{variable}". {suggest(variable, self.needed_by(spec))}'
-                yield self.source.error(message, *under, "reference", variable)
-            if not has_cases and (unserved := "where" if spec.where else spec.cases_needed_for(self._exists)):
-                message = f'"{unserved}" needs cases here, and a published matrix has none. Remove it, or use the data.'
-                yield self.source.error(message, *under, unserved)
-            elif spec.where and isinstance(condition := self.dataset.conditions[spec.where], CovaryError):
-                yield self.source.place(condition, *under, "where")
+            try:
+                problems = list(self._problems_of(name, spec))
+            except CovaryError as error:  # its terms could not be read, so its variables are unknown
+                problems = [error]
+            yield from (placed(self.source, name, problem) for problem in problems)
+
+    def _problems_of(self, name: str, spec: AnalysisSpec) -> Iterator[CovaryError]:
+        inherited = list(lineage(self.source, name).values())
+        written = {key: value for keys in reversed(inherited) for key, value in keys.items()}
+        for variable in self.needed_by(spec):
+            if error := self.dataset.errors.get(variable):
+                advice = None if self._exists(variable) else habits.for_variable(variable)
+                message = f'The dataset has no variable "{variable}". {advice}' if advice else error.message
+                yield error if error.at else CovaryError(message, key=_mention(written, variable) or ())
+        for variable in spec.reference:  # an inherited one may be about a variable that this analysis dropped
+            if "reference" in inherited[0] and variable not in self.needed_by(spec):
+                message = f'This analysis uses no variable "{variable}". {suggest(variable, self.needed_by(spec))}'
+                yield CovaryError(message, key=("reference", variable))
+        if not self.dataset.sample.has_cases and (
+            key := "where" if spec.where else spec.cases_needed_for(self._exists)
+        ):
+            message = f'"{key}" needs cases here, and a published matrix has none. Remove it, or use the data.'
+            yield CovaryError(message, key=(key,))
+        elif spec.where and isinstance(fault := self.dataset.conditions[spec.where], CovaryError):
+            yield fault if fault.at else CovaryError(fault.message, key=("where",))
 
 
 def _distinct(lists: Iterable[Iterable[str]]) -> list[str]:

@@ -17,7 +17,21 @@ HEADINGS = {
 
 
 def tell_differences(old_path: Path, new_path: Path) -> bool:
-    """Whether a conclusion changed."""
+    """Whether a conclusion changed. Two folders of reports are compared report by report."""
+    old, new = ({file.parent.name for file in path.glob("*/results.json")} for path in (old_path, new_path))
+    if not (old and new):
+        return _tell_of_one(old_path, new_path)
+    changed = False
+    for name in sorted(old | new):
+        click.echo(click.style(f"== {name}", bold=True))
+        if name in old & new:
+            changed |= _tell_of_one(old_path / name, new_path / name)
+        else:
+            click.echo(f"This report was {'added' if name in new else 'removed'}.")
+    return changed
+
+
+def _tell_of_one(old_path: Path, new_path: Path) -> bool:
     old, new = (read_results(path / "results.json" if path.is_dir() else path) for path in (old_path, new_path))
     changes = changes_between(old, new)
     for kind, heading in HEADINGS.items():

@@ -37,12 +37,14 @@ class _Forwarding(click.Command):
 
 
 def _project(ctx: click.Context, param: click.Parameter, folder: Path) -> Path:
-    if not (folder / "config" / "reports").is_dir():
-        raise click.UsageError(
-            f"{folder.resolve()} is not a Covary project: it has no config/reports folder. "
-            'Name the project with -C, or start one with "covary init DIR".'
-        )
-    return folder.resolve()
+    folder = folder.resolve()
+    for candidate in (folder, *(folder.parents if folder == Path.cwd().resolve() else ())):
+        if (candidate / "config" / "reports").is_dir():
+            return candidate
+    raise click.UsageError(
+        f"{folder} is not a Covary project: it has no config/reports folder. "
+        'Name the project with -C, or start one with "covary init DIR".'
+    )
 
 
 def _formats(ctx: click.Context, param: click.Parameter, typed: str | None) -> list[str]:

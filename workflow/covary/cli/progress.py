@@ -15,7 +15,7 @@ _DONE = {
     "html": "wrote",
     "pdf": "typeset",
     "docx": "made the Word file of",
-    "publish": "finished",
+    "publish": "went through",
 }
 
 

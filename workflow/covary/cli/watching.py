@@ -7,6 +7,7 @@ import click
 
 from covary.cli.building import Request, build_and_tell, warm_up
 from covary.errors import CovaryError
+from covary.pipeline.project import Project
 
 QUIET_MILLISECONDS = 30  # an editor's save is several events in a row
 LOOK_AROUND_MILLISECONDS = 300
@@ -14,6 +15,7 @@ LOOK_AROUND_MILLISECONDS = 300
 
 def watch_project(request: Request) -> None:
     warm_up(request.cores, request.formats)
+    Project(request.root).select(request.reports)  # a wrong name would be wrong after every save
     with contextlib.suppress(KeyboardInterrupt):
         while True:
             _watch_folders(request)
@@ -62,6 +64,4 @@ def _own_folders(root: Path) -> list[Path]:
 
 
 def _data_files(root: Path) -> set[Path]:
-    from covary.pipeline.project import Project
-
     return {(root / file).resolve() for plan in Project(root).reports.values() for file in plan.dataset.spec.files()}

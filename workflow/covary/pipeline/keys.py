@@ -22,7 +22,7 @@ class Keys:
         return key(self._data(plan.dataset), sorted(asked), sorted(plan.conditions()))
 
     def levels(self, plan: ReportPlan) -> str:
-        return key(self._data(plan.dataset), plan.spec.for_each, self._project.rivals(plan.name))
+        return key(self._data(plan.dataset), plan.spec.for_each, plan.spec.min_cases, self._project.rivals(plan.name))
 
     def correlate(self, plan: ReportPlan) -> str:
         return self._numbers(plan, plan.analyses)  # it describes the variables of every analysis

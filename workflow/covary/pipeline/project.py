@@ -1,5 +1,6 @@
 """A project's specs, read and checked as far as they can be without the data."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,7 +42,10 @@ class ReportPlan:
     templates: Mapping[str, str]  # and of each of the project's own templates
 
     def variables(self, exists: Callable[[str], bool]) -> list[str]:
-        needed = [name for spec in self.analyses.values() for name in spec.needed(exists)]
+        needed = []
+        for spec in self.analyses.values():
+            with contextlib.suppress(CovaryError):  # the report's own steps raise it again, with its line
+                needed += spec.needed(exists)
         return [*needed, self.spec.for_each] if self.spec.for_each else needed
 
     def conditions(self) -> list[str]:
@@ -65,7 +69,7 @@ class Project:
 
     def select(self, names: Iterable[str]) -> list[str]:
         """The reports that were asked for, by name or by file, or else all of them."""
-        selected = [Path(name).stem if name.endswith(SPEC_ENDINGS) else name for name in names]
+        selected = [self._report_behind(Path(name).stem if name.endswith(SPEC_ENDINGS) else name) for name in names]
         for name in selected:
             if name not in self.report_files:
                 raise CovaryError(f'There is no report "{name}" in config/reports. {suggest(name, self.report_files)}')
@@ -91,6 +95,11 @@ class Project:
     def templates(self) -> dict[str, str]:
         return folder_checksums(self.root / "templates")
 
+    def _report_behind(self, name: str) -> str:
+        """A level's name stands for the `for_each` report that makes it."""
+        makers = (n for n, plan in self.reports.items() if plan.spec.for_each and name.startswith(f"{n}-"))
+        return name if name in self.report_files else max(makers, key=len, default=name)
+
     def _spec_files(self, kind: str) -> dict[str, list[str]]:
         files: dict[str, list[str]] = {}
         for path in sorted((self.root / "config" / kind).glob("[!.~]*")):
@@ -115,13 +124,13 @@ class Project:
     def _report(self, name: str) -> ReportPlan:
         source, shared = self._read(self.report_files[name]), self._shared
         values, errors = (shared.values if shared else {}) | source.values, []
+        _require_named_analyses(source)
         # Each part is checked even if another is wrong, so that one run shows everything.
         try:
             spec = _validated(ReportSpec, source, values)
         except CovaryError as error:
             errors.append(error)
-        written = values.get("analyses")
-        if isinstance(written, dict) and all(isinstance(analysis, dict) for analysis in written.values()):
+        if written := values.get("analyses"):
             try:
                 analyses = declared_analyses(source, written)
             except CovaryError as error:
@@ -148,3 +157,13 @@ def _validated(model: type[M], source: Source, values: dict[str, Any]) -> M:
         return validate(model, values)
     except CovaryError as error:
         raise source.place(error) from None
+
+
+def _require_named_analyses(source: Source) -> None:
+    written = source.values.get("analyses") or {}
+    if not isinstance(written, dict) or not all(isinstance(keys, dict) for keys in written.values()):
+        raise source.error(
+            "Give each analysis a name of your own, and indent its keys under that name:\n"
+            "  analyses:\n    main:\n      type: regression",
+            "analyses",
+        )

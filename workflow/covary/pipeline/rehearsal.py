@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from covary.data.cleaning import check_declared
-from covary.errors import CovaryError
+from covary.errors import CovaryError, Location
 from covary.pipeline.build import Build
 from covary.pipeline.job import WHOLE
 from covary.pipeline.project import Project, ReportPlan
@@ -21,9 +21,17 @@ def problems_of(project: Project) -> list[str]:
         warnings.simplefilter("ignore")
         build = Build(project, Path(scratch), list(project.report_files))
         build.prepare()
-        errors = [*_of_datasets(project), *project.broken.values()]
+        errors = [*_strays(project), *_of_datasets(project), *project.broken.values()]
         errors += [error for plan in build.plans for error in _of_report(build, plan)]
     return list(dict.fromkeys(str(problem) for error in errors for problem in error.problems()))
+
+
+def _strays(project: Project) -> Iterator[CovaryError]:
+    config = project.root / "config"
+    misplaced = (path for path in config.glob("[!.]*.y*ml") if path.stem != "config")
+    for path in sorted([*misplaced, *config.glob("*/[!.]*.y*ml.txt")]):
+        message = "This file is not read. A spec ends in .yaml, and lies in config/reports or config/datasets."
+        yield CovaryError(message, Location(path.relative_to(project.root).as_posix()))
 
 
 def _of_datasets(project: Project) -> Iterator[CovaryError]:

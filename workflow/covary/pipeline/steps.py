@@ -39,8 +39,7 @@ def levels(job: ReportJob) -> dict[str, str]:
 
     study = _study(job, None)
     study.check()
-    [grouping] = study.grouping.variables.values()
-    return {wildcard(f"-{slug}"): level for level, slug in slugs(grouping.levels, taken).items()}
+    return {wildcard(f"-{slug}"): level for level, slug in slugs(study.levels(), taken).items()}
 
 
 def correlate(job: ReportJob) -> "tuple[Overview, dict[str, Outcome]]":

@@ -1,6 +1,7 @@
 """Citations in the text, and the list of exactly the works that they name."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -17,9 +18,10 @@ class Work:
     year: str
     entry: str
 
-    @property
-    def alphabetical(self) -> str:
-        return unicodedata.normalize("NFKD", self.entry).encode("ascii", "ignore").decode().casefold()
+
+def _alphabetical(entry: str) -> str:
+    letters = (char for char in unicodedata.normalize("NFKD", entry) if not unicodedata.combining(char))
+    return "".join(letters).casefold().lstrip("*_")
 
 
 @cache
@@ -41,10 +43,13 @@ class Citations:
         [work] = self._note(key)
         return f"{work.cited.replace('&', 'and')} ({work.year})"
 
-    def references(self) -> list[Markup]:
-        return [inline(work.entry) for work in sorted(self._cited, key=lambda work: work.alphabetical)]
+    def references(self, authors_own: Sequence[str]) -> list[Markup]:
+        """A work that both cite, going by its authors and year, is listed once, as the authors wrote it."""
+        own = {entry.partition(")")[0] for entry in authors_own}
+        cited = (work.entry for work in self._cited if work.entry.partition(")")[0] not in own)
+        return [inline(entry) for entry in sorted({*cited, *authors_own}, key=_alphabetical)]
 
     def _note(self, *keys: str) -> list[Work]:
-        works = sorted((_library(self._templates)[key] for key in keys), key=lambda work: work.alphabetical)
+        works = sorted((_library(self._templates)[key] for key in keys), key=lambda work: _alphabetical(work.entry))
         self._cited.update(works)
         return works

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from covary.apa.style import Style
 from covary.apa.table import Table
@@ -55,8 +55,14 @@ class Document:
             "begin_appendix": self._begin_appendix,
         }
 
-    def floats(self, prefix: str, tables: Mapping[str, Table]) -> dict[str, Callable[..., Markup]]:
+    def floats(
+        self, prefix: str, tables: Mapping[str, Table], heading: Callable[[], str]
+    ) -> dict[str, Callable[..., Markup]]:
         """The helpers with which one analysis shows and calls out its own tables and figures."""
+
+        def distinct(kind: str, title: str) -> str:
+            """Variants of one model would give their tables the same title."""
+            return title if self._once((kind, as_text(tidy(title)))) else tidy(escape(title)) + ": " + escape(heading())
 
         def table(key: str, title: str, stars: bool = False, caller: Callable[[], str] = str) -> Markup:
             name, macros = f"{prefix}-{key}", self._macros()
@@ -65,14 +71,20 @@ class Document:
             grids = [self.keep(macros.grid(part)) for part in parts]
             levels = self._style.star_levels if stars else ()
             rows = sum(len(part.rows) for part in parts)
-            return Markup(macros.table(name, self._number("Table", name), title, grids, rows, tidy(caller()), levels))
+            return Markup(
+                macros.table(
+                    name, self._number("Table", name), distinct("Table", title), grids, rows, tidy(caller()), levels
+                )
+            )
 
         def figure(key: str, title: str, alt: str, caller: Callable[[], str] = str) -> Markup:
             name, macros = f"{prefix}-{key}", self._macros()
             self._figures[name] = self._pictures[name]
             alt = as_text(tidy(alt)) if isinstance(alt, Markup) else " ".join(alt.split())
             image = self.keep(macros.image(name, base64.b64encode(self._pictures[name]).decode(), alt))
-            return Markup(macros.figure(name, self._number("Figure", name), title, image, tidy(caller())))
+            return Markup(
+                macros.figure(name, self._number("Figure", name), distinct("Figure", title), image, tidy(caller()))
+            )
 
         return {
             "table": table,

@@ -61,7 +61,7 @@ class _Flow:
         waiting: list[HtmlElement] = []
         last = None
         for block in blocks:
-            while waiting and block.tag in ("h1", "h2") and self._room() < TOLERATED_GAP_BEFORE_HEADING:
+            while waiting and block.tag in ("h1", "h2") and not self._may_pass(block, waiting):
                 last = self._release(waiting.pop(0), last)
             if block.tag != "figure":
                 turned = self._place_text(block)
@@ -75,6 +75,14 @@ class _Flow:
                 last, turned = self._release(waiting.pop(0), last), False
         for block in waiting:
             last = self._release(block, last)
+
+    def _may_pass(self, heading: HtmlElement, waiting: list[HtmlElement]) -> bool:
+        """One exhibit may drift under the next analysis, if that saves a large gap and text will fill it."""
+        following, own = heading.getnext(), waiting[0].getparent()
+        is_next = len(waiting) == 1 and heading.getparent().getprevious() is own
+        return (
+            is_next and following is not None and following.tag == "p" and self._room() > TOLERATED_GAP_BEFORE_HEADING
+        )
 
     def _release(self, block: HtmlElement, after: HtmlElement | None) -> HtmlElement:
         if after is not None:

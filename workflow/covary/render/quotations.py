@@ -1,11 +1,13 @@
 """Results quoted in the authors' own text, such as `{{ main.fit.r2 }}`. A quotation is looked up, never evaluated."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from markupsafe import Markup, escape
 
 from covary.apa import numbers
+from covary.apa.ratios import odds_ratios
 from covary.apa.style import Style, equals
 from covary.errors import CovaryError, suggest
 
@@ -14,16 +16,27 @@ BOUNDED = {
     *("r", "partial", "part", "zero_order", "within_r", "between_r", "observed_r", "implied_r"),
     *("disattenuated_r", "range_corrected_r", "r2", "adj_r2", "r2_ci", "tolerance", "alpha", "reliability"),
     *("mcfadden", "cox_snell", "nagelkerke", "tjur", "auc", "probability", "leverage", "w"),
+    *("accuracy", "sensitivity", "specificity"),
     *("cfi", "tli", "rmsea", "srmr"),
 }
 P_VALUES = ("p", "p_adjusted")
+# Each kind of estimate with its symbol, if it has one, and the field of its interval.
+_ESTIMATES = {
+    "odds_ratio": ("OR", "odds_ratio_ci"),
+    "b": ("b", "ci"),
+    "mean": ("M", "ci"),
+    "indirect": ("", "indirect_ci"),
+    **dict.fromkeys(("effect", "probability", "fit"), ("", "ci")),
+}
 _TESTS = {"f": "F", "chi2": "χ²", "t": "t", "z": "z"}
 
 
 def quote(path: str, results: Mapping[str, Any], style: Style) -> Markup:
     """`results` maps the first word of a path to its part of results.json."""
-    holder, key = _look_up(path, results)
+    holder, key = _look_up(path.removesuffix(" as percent"), results)
     value = holder[key]
+    if path.endswith(" as percent") and isinstance(value, float):
+        return escape(numbers.percent(value))
     if isinstance(value, Mapping):
         return _statement(path, value, style)
     if value is None:
@@ -45,6 +58,8 @@ def shown(holder: Mapping[str, Any], key: str, value: Any) -> str:
         return numbers.degrees(value)
     if isinstance(value, int):
         return numbers.integer(value)
+    if key == "odds_ratio" and holder.get("odds_ratio_ci"):
+        return _odds(holder)[0]
     if key in BOUNDED:
         return numbers.bounded(value)
     if key in ("b", "se"):
@@ -60,14 +75,26 @@ def _look_up(path: str, results: Mapping[str, Any]) -> tuple[Mapping[str, Any], 
         inner = None if key is None else holder[key]
         if key is None or not isinstance(inner, Mapping | list):
             word = rest.partition(".")[0] if key is None else rest
-            raise CovaryError(f'There is no result "{path}" to quote: "{word}" is unknown. {suggest(word, holder)}')
+            advice = _deeper(word, holder) or suggest(word, holder)
+            raise CovaryError(f'There is no result "{path}" to quote: "{word}" is unknown. {advice}')
         holder = inner if isinstance(inner, Mapping) else {str(n): item for n, item in enumerate(inner, 1)}
         rest = rest[len(key) + 1 :]
     return holder, rest
 
 
+def _deeper(word: str, holder: Mapping[str, Any]) -> str | None:
+    inside = (key for key, inner in holder.items() if isinstance(inner, Mapping) and word in inner)
+    return next((f'Did you mean "{key}.{word}"?' for key in inside), None)
+
+
+def _odds(fields: Mapping[str, Any]) -> list[str]:
+    return odds_ratios([math.inf if v is None else v for v in (fields["odds_ratio"], *fields["odds_ratio_ci"])])
+
+
 def _interval(holder: Mapping[str, Any], key: str, style: Style) -> Markup:
     limits = holder[key]
+    if key == "odds_ratio_ci":
+        return style.interval("CI", *_odds(holder)[1:])
     if key in BOUNDED or (key == "ci" and "b" not in holder and BOUNDED & holder.keys()):
         return style.bounded_ci(limits)
     decimals = numbers.decimals_for(holder["b"], holder.get("se")) if key == "ci" and "b" in holder else None
@@ -75,18 +102,20 @@ def _interval(holder: Mapping[str, Any], key: str, style: Style) -> Markup:
 
 
 def _statement(path: str, fields: Mapping[str, Any], style: Style) -> Markup:
-    """A whole test, with its estimate and interval if it has them."""
+    """An estimate with its interval, a test with its p, or both."""
     test = next((key for key in _TESTS if isinstance(fields.get(key), float)), None)
-    estimate = next((key for key in ("b", "r") if isinstance(fields.get(key), float) and fields.get("ci")), None)
-    p = fields.get("p_adjusted") or fields.get("p")
-    if not isinstance(p, float) or not (test or estimate):
+    p = fields.get("p") if fields.get("p_adjusted") is None else fields["p_adjusted"]
+    if isinstance(fields.get("r"), float) and fields.get("ci") and p is not None:
+        # An adjusted p, or one without df, does not follow from r alone, so it does not stand as r's own test.
+        df = fields.get("df") if p == fields["p"] else None
+        return style.test("r", fields["r"], df, p) + ", " + _interval(fields, "ci", style)
+    parts = []
+    for key, (name, limits) in _ESTIMATES.items():
+        if not parts and isinstance(fields.get(key), float) and fields.get(limits):
+            value = shown(fields, key, fields[key])
+            parts = [equals(name, value) if name else escape(value), _interval(fields, limits, style)]
+    if test and p is not None:
+        parts.append(style.test(_TESTS[test], fields[test], None if test == "z" else fields.get("df"), p))
+    if not parts:
         raise CovaryError(f'"{path}" holds several results. Add one of these to it: {", ".join(list(fields)[:20])}.')
-    parts = (
-        [equals(estimate, shown(fields, estimate, fields[estimate])), _interval(fields, "ci", style)]
-        if estimate
-        else []
-    )
-    parts.append(
-        style.test(_TESTS[test], fields[test], None if test == "z" else fields.get("df"), p) if test else style.p(p)
-    )
     return Markup(", ").join(parts)

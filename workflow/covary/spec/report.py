@@ -1,6 +1,7 @@
 """The keys of a report, of the settings that reports share, and of every analysis."""
 
 from collections.abc import Callable
+from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from pydantic import BeforeValidator, Field, StringConstraints
@@ -33,6 +34,21 @@ def _split(value: Any) -> Any:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
 
+def _level(usual: str, low: float, high: float) -> BeforeValidator:
+    """Takes .05 or 5%. A level on the wrong side of one half is a slip, such as alpha and confidence swapped."""
+
+    def checked(typed: Any) -> Any:
+        try:
+            value = float(Decimal(typed.removesuffix("%")) / (100 if typed.endswith("%") else 1))
+        except (InvalidOperation, AttributeError):
+            return typed
+        if not low < value < high:
+            raise ValueError(f'"{typed}" is not a level that can be meant here. Write a proportion, such as {usual}.')
+        return value
+
+    return BeforeValidator(checked)
+
+
 class Settings(Model):
     """What a report may set for itself, and `config.yaml` for all reports."""
 
@@ -44,9 +60,9 @@ class Settings(Model):
     """The header of each page, in at most 50 characters. The default is the start of the title."""
     date: Text | None = None
     """The date on the title page, printed as written."""
-    alpha: Probability = 0.05
+    alpha: Annotated[Probability, _level(".05", 0, 0.5)] = 0.05
     """The significance level."""
-    confidence: Probability | None = None
+    confidence: Annotated[Probability, _level(".95", 0.4999, 1)] | None = None
     """The level of every interval and band. The default is 1 − alpha."""
     paper: Annotated[Literal["letter", "a4"], BeforeValidator(lambda value: str(value).lower())] = "letter"
     """The size of the pages."""
@@ -79,6 +95,14 @@ class ReportSpec(Settings):
     """The analyses in order, each under the name that it has in results.json."""
     for_each: Text | None = None
     """Build the report once for each level of this variable."""
+    min_cases: Annotated[int, Field(ge=1)] = 1
+    """Under `for_each`, a level with fewer rows than this gets no report."""
+    author_note: Text | None = None
+    """The note at the foot of the title page, in Markdown."""
+    keywords: Texts = []
+    """Listed under the abstract."""
+    references: Texts = []
+    """The works that the authors' own text cites, each as Markdown. They are sorted in with Covary's."""
     abstract: Text | None = None
     """The authors' abstract, in Markdown."""
     introduction: Text | None = None

@@ -1,5 +1,7 @@
 """A spec file: its plain values, and the line on which each one stands."""
 
+import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +15,7 @@ MAX_BYTES = 1_000_000
 MAX_VALUES = 200_000  # counted with aliases expanded, which is how a small file becomes a huge one
 MAX_DEPTH = 20
 NULLS = {"", "~", "null", "Null", "NULL"}
+_NUMBER_SIGN = re.compile(r" #\d")  # as in "Study #2"
 QUOTING = "Put quotes around a value that holds a colon or #, or that starts with a mark such as { [ * & ! ` or %."
 
 
@@ -45,10 +48,10 @@ def read_source(root: Path, file: str) -> Source:
     if len(content) > MAX_BYTES:
         raise CovaryError(f"A spec can hold at most {MAX_BYTES:,} bytes. Split it in two.", Location(file))
     try:
-        return _Builder(file, yaml.parse(content, Loader=yaml.CBaseLoader)).source()
+        return _Builder(file, content.decode(json.detect_encoding(content))).source()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(file, error) from None
-    except yaml.YAMLError:
+    except (yaml.YAMLError, UnicodeError):
         raise CovaryError("This file is not plain UTF-8 text. Save it again as UTF-8.", Location(file)) from None
 
 
@@ -61,23 +64,35 @@ def _syntax_error(file: str, error: yaml.MarkedYAMLError) -> CovaryError:
     elif "quoted scalar" in context:
         mark = error.context_mark
         remedy = "Close each quotation mark. For text with a backslash, such as a Windows path, use single quotes."
+    elif "mapping values" in problem:
+        message = 'YAML takes a colon here for a key. Put quotes around a value that holds one, as in title: "A: B".'
+        return CovaryError(f"{message} If it is a key, line it up with the keys beside it.", _at(file, mark))
     elif "simple key" in context:
         mark = error.context_mark
         remedy = "Write a colon and a space after each key."
     else:
         remedy = f"Indent with spaces, not tabs, and line up the keys of one level. {QUOTING}"
-    return CovaryError(f"This is not valid YAML ({problem}). {remedy}", Location(file, mark.line + 1 if mark else None))
+    return CovaryError(f"This is not valid YAML ({problem}). {remedy}", _at(file, mark))
+
+
+def _at(file: str, mark: Any) -> Location:
+    return Location(file, mark.line + 1 if mark else None)
 
 
 def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
 
+def _end(event: Any) -> int:
+    return int(event.end_mark.index)
+
+
 class _Builder:
     """Builds values from the parser's events. It resolves no types, so it cannot misread `no` or run a tag."""
 
-    def __init__(self, file: str, events: Iterator[Any]) -> None:
-        self.file, self.events = file, events
+    def __init__(self, file: str, text: str) -> None:
+        self.file, self.text = file, text
+        self.events: Iterator[Any] = yaml.parse(text, Loader=yaml.CBaseLoader)
         self.lines: dict[Key, int] = {}
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.size = 0
@@ -118,6 +133,10 @@ class _Builder:
         if event.tag:
             raise self.error(f"Specs take no YAML tags. {QUOTING}", event)
         if isinstance(event, yaml.ScalarEvent):
+            if not event.style and _NUMBER_SIGN.match(self.text, _end(event)):
+                raise self.error(
+                    "YAML drops what follows a #. Put quotes around this value, or a space after #.", event
+                )
             return None if not event.style and event.value in NULLS else event.value
         if isinstance(event, yaml.SequenceStartEvent):
             return [self.value(item, (*key, i)) for i, item in enumerate(self.until(yaml.SequenceEndEvent))]

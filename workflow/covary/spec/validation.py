@@ -8,6 +8,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from covary.errors import CovaryError, Key, suggest, together
+from covary.spec import habits
+from covary.spec.report import Settings
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -65,7 +67,7 @@ def _message(model: type[BaseModel], key: Key, error: ErrorDetails) -> str:
     if kind == "extra_forbidden":
         if given is None and " " in name:
             return f'"{name}" is not a key. Inside braces a comma ends a value, so put quotes around the whole value.'
-        return f'"{name}" is not a key that belongs here. {suggest(name, _fields(model, key[:-1]))}'
+        return f'"{name}" is not a key that belongs here. {_instead_of(name, _fields(model, key[:-1]))}'
     if kind == "missing" and key and isinstance(error["loc"][-1], str):
         return f'The key "{name}" is missing. Add it.'
     if kind == "value_error":
@@ -77,8 +79,23 @@ def _message(model: type[BaseModel], key: Key, error: ErrorDetails) -> str:
         return f'"{name}" has an empty value. Fill it in, and put quotes around text that starts with #.'
     shown = "a map" if isinstance(given, dict) else "a list" if isinstance(given, list) else f'"{given!s:.60}"'
     if wanted := WANTED.get(kind.partition("_")[0]):
+        if kind.startswith(("dict", "list", "tuple")):
+            wanted = habits.EXAMPLES.get(str(key[-1]), wanted)
+        elif kind.startswith("model") and isinstance(given, str):
+            wanted = f'a map of keys on the lines below it, such as "{_likely_key(model, key)}: {given:.40}"'
         return f'"{name}" must be {wanted}, not {shown}.'
     return f'"{name}" cannot be {shown}: {error["msg"].replace(" after validation", "").replace("Input", "it")}.'
+
+
+def _instead_of(name: str, known: list[str]) -> str:
+    if name in Settings.model_fields and "like" in known:
+        return "It holds for the whole report, so put it beside the title, without indentation."
+    return habits.for_key(name) or suggest(name, known)
+
+
+def _likely_key(model: type[BaseModel], key: Key) -> str:
+    known = _fields(model, key)
+    return next((name for name in ("label", "when", "file") if name in known), known[0])
 
 
 def _fields(model: type[BaseModel], key: Key) -> list[str]:

@@ -4,7 +4,7 @@ import yaml
 
 from covary.spec.report import ReportSpec
 
-IDENTIFYING = {"authors", "affiliation"}
+IDENTIFYING = {"authors", "affiliation", "author_note"}
 
 
 def declaration(report: ReportSpec) -> bytes:

@@ -71,7 +71,7 @@ class Section:
         taken = [section._own_heading for section in (*earlier, self._desk.overview) if section is not self]
         if self._own_heading not in taken:
             return self._own_heading
-        return self._own_heading + ": " + title_case(str(self.name).replace("-", " ").replace("_", " "))
+        return self._own_heading + ": " + title_case(self._spoken_name)
 
     @cached_property
     def has_appendix(self) -> bool:
@@ -103,6 +103,10 @@ class Section:
         modules = (t.make_module(context) for name in self._choices("cautions") if (t := self._templates.find(name)))
         return tidy(next(getattr(module, macro) for module in modules if hasattr(module, macro))(**caution.facts))
 
+    @property
+    def _spoken_name(self) -> str:
+        return str(self.name).replace("-", " ").replace("_", " ")
+
     def _choices(self, part: str) -> list[str]:
         return [f"{self.spec.type}/{part}.html.j2", f"{part}.html.j2"]
 
@@ -125,7 +129,7 @@ class Section:
         tables = registry.unit(self.spec.type).tables(self.spec, self.result, presentation)
         return {
             **desk.context,
-            **desk.document.floats(self.prefix, tables),
+            **desk.document.floats(self.prefix, tables, lambda: self.spec.heading or self._spoken_name),
             "name": self.name,
             "spec": self.spec,
             "result": self.result,

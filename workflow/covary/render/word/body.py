@@ -11,6 +11,8 @@ from covary.render.word.tables import table
 _CLASS_STYLES = {
     "title-page": "Byline",
     "title": "Title",
+    "author-note": "BodyText",
+    "note-heading": "Byline",
     "references": "Bibliography",
     "equation": "Equation",
     "label": "CaptionNumber",
