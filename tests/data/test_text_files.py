@@ -32,6 +32,13 @@ SAME = {
     "line break in a value": PLAIN.replace("Bo", '"B\no"'),
     "note": PLAIN + "\nSource: Smith, Jones, and Lee, 2020\n",
     "totals": PLAIN + "Total,1,60\nMean,0.33,20\nSD,2.9,10\n",
+    "totals by another name": PLAIN + "All regions,,60\n",
+    "means by another name": PLAIN + "Class average,0.33,\nSEM,1.69,5.77\n",
+    "unlabelled means": PLAIN + ",0.333,\n,2.93,10\n",
+    "write.table": '"x" "y"\n"Al" 1.5 10\n"Bo" 2.5 20\n"Cy" -3 30\n',
+    "header of two rows": "x,Mood,,\n,pre,mid,post\n1.5,1,2,3\n2.5,2,3,4\n-3,3,4,5\n",
+    "qualtrics without its third row": "x,Q2\nHow old are you?,What sex?\n1.5,F\n2.5,M\n-3,M\n",
+    "anonymous surveymonkey": "x,Rate,,Sex\nOpen-Ended Response,A,B,Response\n1.5,1,2,F\n2.5,3,4,M\n-3,3,4,M\n",
     "upper case": PLAIN.upper(),
     "formatted": 'name,x,y\nAl,$1.50,10\nBo,2.5 %,20\nCy,"−3",30\n',
     "bad bytes elsewhere": PLAIN.replace("Bo", "Bö").encode("cp1252"),
@@ -45,13 +52,53 @@ def test_every_form_of_a_file_gives_the_same_values(folder, form):
     assert folder.column(SAME[form], "x") == [1.5, 2.5, -3]
 
 
-@pytest.mark.parametrize("last", ["Max,4,40", "Total Recall,4,40", "Di,,", "Di,NA,NA", ",NA,NA"])
+@pytest.mark.parametrize("last", ["Max,4,40", "Total Recall,4,40", "Suma,4,40", "?,?,?", "Di,,", "Di,NA,NA", ",NA,NA"])
 def test_a_last_case_is_not_taken_for_a_footer(folder, last):
     assert folder.clean(PLAIN + last, "x", "y").flow.rows == 4
 
 
 def test_a_first_case_without_numbers_is_not_taken_for_a_header(folder):
     assert folder.column("id,x,y\nP1,refused,skip\nP2,1,2\nP3,3,4\nP4,5,6\n", "x", missing=["refused"])[0] is None
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "x,rating\n1,Good\n2,Poor\n3,Good\n4,Average\n",
+        "rating,x\nGood,1\nPoor,2\nGood,3\nAverage,4\n",
+        "x,rating\n1,Average\n2,Poor\n3,Good\n4,Good\n",
+        "surgery,x\nNone,1\nSubtotal gastrectomy,5\nTotal gastrectomy,3\nNone,4\n",
+        "scale,x\nAnxiety,1\nAnxiety Total,7\nMood,3\nMood Total,9\n",
+        "name,x,y\nAl,absent,absent\nBo,2,3\nCy,3,4\nDi,4,5\n",
+        "country,x\nIsle of Man,1\nPeru,2\nChad,4\nPapua New Guinea,\n",
+        'x,comment,y\n1,"good, fast\nbut, dear",2\n2,a,3\n3,b,4\n5,c,6\n',
+    ],
+)
+def test_a_case_is_not_lost_to_a_coincidence(folder, content):
+    assert len(folder.column(content, "x", missing=["absent"])) == 4
+
+
+def test_a_level_called_total_is_left_to_the_spec(folder):
+    assert len(folder.column("sex,x\nMen,1\nWomen,2\nTotal,3\nMen,4\nWomen,5\nTotal,9\n", "x")) == 6
+
+
+def test_an_imputed_mean_is_a_value(folder):
+    values = [i * i / 7 for i in range(30)]
+    values += [sum(values) / 30] * 2
+    assert folder.column("x\n" + "\n".join(map(repr, values)), "x") == values
+
+
+def test_a_code_can_be_given_as_the_file_writes_it(folder):
+    assert folder.column("x;y\n1,5;1\n9,9;2\n", "x", missing=["9,9"]) == [1.5, None]
+
+
+def test_rows_whose_id_is_a_missing_code_are_not_one_case(folder):
+    assert folder.column("k,x\n1,1\n-99,2\n-99,3\n", "x", id="k", missing=[-99], duplicates="first") == [1, 2, 3]
+
+
+def test_rows_without_a_key_are_not_joined(folder):
+    (folder.root / "j.csv").write_text("k,x\n1,10\nNA,40\n")
+    assert folder.column("k,y\n1,1\nNA,2\n", "x", join={"file": "j.csv", "key": "k"}) == [10, None]
 
 
 def test_numbers_can_be_names(folder):
@@ -78,7 +125,14 @@ def test_ticked_choices_stay_text(folder):
         ('x,note\n1,"open\n2,b\n3,c\n', "line 2: A quotation mark"),
         (PLAIN.replace("Al", '"A\nl"').replace("2.5", "two"), 'line 4: "x" has the value "two" \\(case 2\\)'),
         (PLAIN.replace("2.5", "Inf"), 'line 3: "x" has the value "Inf"'),
-        ("x,y\n11,1\n12,1\n13,1\n14,1\n15,1\n65,5\n", "line 7.*65, is the total"),
+        ("x,y\n" + "11,1\n" * 1200 + "13200,1200\n", "line 1202.*13200, is the total"),
+        ("g,x\n" + "a,1\nb,2\nc,4\n" * 400 + "Overall,2.33\n", "line 1202.*2.33, is the mean"),
+        ("x,y\n1,2\n3,4\nx,y\n5,6\n", "line 4.*repeats the header"),
+        (PLAIN + "Total,1,60\nDi,2,3\nEd,4,5\n", "line 5.*subtotal"),
+        ('x,c,y\n1,"hi,2\n2,b,3\n3,"so,4\n4,d,5\n', "line 2: A quotation mark"),
+        ("g,x\na,0.45\nb,50%\nc,0.3\n", 'line 3.*"50%" among proportions'),
+        ('g,x\na,"1,3"\nb,2\nc,3\n', 'line 2.*"1,3"'),
+        ("x\n1\n2\n3\n98\n99\n", "code for no answer"),
         ("x,y\nö,1\nä,2\n".encode("cp1252"), "encoding"),
         ("x,X ,x\n1,2,3\n", "shared by columns 1 and 3"),
         ("area,x\nNorth,1\nNorth,2\nNorth Total,3\nSouth,5\n", "line 4.*subtotal"),

@@ -78,6 +78,8 @@ class Cells:
         found = self.numbers == number if exact else self._among([word == key for word in self._keys])
         if key in ("inf", "-inf", "infinity", "-infinity"):
             found |= self.numbers == float(key)
+        for reading in numerals.readings(typed) if math.isnan(number) else ():
+            found |= self.numbers == reading
         for code, label in self.codebook.value_labels.items() if not exact else ():
             if folded(label) == key:
                 found |= self.words_where(code.__eq__) if isinstance(code, str) else self.numbers == code

@@ -105,7 +105,7 @@ class _Cleaner:
 
     def _identify(self, column: str) -> None:
         self.catalogue.require_column(column, ("id",))
-        self.ids, groups = keys.identifiers(self.frame.cells(column), column)
+        self.ids, groups = keys.identifiers(self.frame.cells(column), column, self.spec.missing)
         repeated = keys.repeats(groups, self.spec.duplicates or "first")
         self.duplicates = int(np.count_nonzero(repeated))
         if self.duplicates and not self.spec.duplicates:

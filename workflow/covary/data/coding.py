@@ -199,6 +199,10 @@ class Coder:
         if np.isin(cells.ends, _NINES).any():
             nines = np.isin(cells.numbers, _NINES)
             others = among[~nines & ~np.isnan(among)]
+            # 97 and 98 are codes beside 99 if all the other values lie well below them.
+            kin = np.isin(np.abs(others), [_NINES - 1, _NINES - 2]) & (np.abs(others) > 90)
+            if kin.any() and not kin.all() and 2 * np.abs(others[~kin]).max() < np.abs(others[kin]).min():
+                others = others[~kin]
             low, high = (others.min(), others.max()) if len(others) else (-np.inf, np.inf)
             far = nines & ((cells.numbers < 2 * low - high) | (cells.numbers > 2 * high - low))
             if far.any():

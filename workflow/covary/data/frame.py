@@ -115,7 +115,7 @@ class Frame:
 
     @property
     def files(self) -> tuple[FileRead, ...]:
-        return tuple(FileRead(part.contents.rows, part.contents.footer) for part in self._parts)
+        return tuple(FileRead(part.contents.rows, part.contents.footer.rows) for part in self._parts)
 
     def __len__(self) -> int:
         return sum(part.contents.rows for part in self._parts)

@@ -1,5 +1,7 @@
 """Columns that identify rows: ids, and the keys of a join."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,7 +28,7 @@ def _groups(text: Arrow) -> Integers:
     return np.where(buffers.valid(indices), buffers.view(indices, np.int32), -1).astype(np.intp)
 
 
-def identifiers(cells: Cells, name: str) -> tuple[NDArray[np.bytes_], Integers]:
+def identifiers(cells: Cells, name: str, codes: Sequence[str] = ()) -> tuple[NDArray[np.bytes_], Integers]:
     """Each row's id as written, and a number that rows with the same id share."""
     text = _without_zero_decimals(cells.as_text())
     longest = int(np.diff(buffers.to_bytes(text)[0]).max())
@@ -34,11 +36,11 @@ def identifiers(cells: Cells, name: str) -> tuple[NDArray[np.bytes_], Integers]:
         message = f'"{name}" holds a text of {longest:,} characters, and an id has at most {MAX_ID_BYTES}.'
         raise CovaryError(f"{message} Name another column.", key=("id",))
     ids, groups = buffers.to_fixed_width(text, max(longest, 1)), _groups(text)
-    # Rows whose id is NA are not one case, although a single NA may well be Namibia.
-    for row in np.flatnonzero(repeats(groups, "first") & cells.is_text())[:100]:
-        if is_placeholder(ids[row].decode()):
-            unknown = groups == groups[row]
-            ids[unknown], groups[unknown] = b"", -1
+    # Rows whose id is NA or −99 are not one case, although a single NA may well be Namibia.
+    if (repeated := repeats(groups, "first")).any():
+        coded = np.any([cells.words_where(is_placeholder), *map(cells.matching, codes)], axis=0)
+        unknown = np.isin(groups, groups[repeated & coded])
+        ids[unknown], groups[unknown] = b"", -1
     return ids, groups
 
 
@@ -57,6 +59,8 @@ def matching_rows(own: Cells, other: Cells, name: str, other_file: str) -> Integ
     """For each of our rows, the row of the other file that has its key, or −1. Numbers compare as numbers."""
     texts = []
     for cells in (own, other):
+        if cells.is_number().any() and (cells.is_text() == (absent := cells.words_where(is_placeholder))).all():
+            cells = cells.without(absent)  # among numbers, NA is no key
         exact = np.abs(cells.numbers) < 2**53
         codes = None if cells.codes is None else np.where(exact, np.int32(-1), cells.codes)
         texts.append(pc.utf8_lower(Cells(cells.numbers, codes, cells.words).as_text()))

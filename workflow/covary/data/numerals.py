@@ -46,14 +46,19 @@ def typed_number(text: str) -> float:
     return float(text.replace("−", "-")) if _TYPED.fullmatch(text) else math.nan
 
 
-def are_choices(texts: Collection[str]) -> bool:
+def readings(text: str) -> list[float]:
+    """What a code that a spec copies from the file, such as 9,9 or 9,998, comes to under either decimal mark."""
+    return [formatted_numbers(buffers.from_texts([text]), mark)[0] for mark in MARKS if is_number(text, mark)]
+
+
+def are_choices(texts: Collection[str], fewest: int = 2) -> bool:
     """Whether these are the answers to a "tick all that apply" question: 1,3 and 2,4, but never 3,1."""
     if not all(_CHOICES.fullmatch(text) for text in texts):
         return False
     lists = {tuple(map(int, text.split(","))) for text in texts if "," in text}
     rising = all(list(ticks) == sorted(set(ticks)) for ticks in lists)
     halves = all(ticks[1:] in ((5,), (25,), (75,)) for ticks in lists)
-    return len(lists) > 1 and rising and not halves
+    return len(lists) >= fewest and rising and not halves
 
 
 def decimal_mark(columns: Iterable[Iterable[str]], delimiter: str | None = None) -> str | None:
@@ -61,7 +66,8 @@ def decimal_mark(columns: Iterable[Iterable[str]], delimiter: str | None = None)
     votes = {mark: [0, 0] for mark in MARKS}
     for column in columns:
         texts = set(map(str.strip, islice(dict.fromkeys(column), 200)))
-        if not any("." in text or "," in text for text in texts) or (delimiter != ";" and are_choices(texts)):
+        is_ticked = delimiter != ";" and are_choices(texts, fewest=1 if delimiter == "," else 2)
+        if is_ticked or not any("." in text or "," in text for text in texts):
             continue
         fitting = {mark: set(filter(_GRAMMARS[mark].match, texts)) for mark in MARKS}
         mark, other = sorted(MARKS, key=lambda mark: -len(fitting[mark]))

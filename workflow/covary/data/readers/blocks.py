@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from covary.arrays import Mask
@@ -101,6 +102,14 @@ def _filled_rows(table: Arrow) -> Mask:
             if (present & ~filled).any():
                 filled |= ~blank_text(column)
     return filled
+
+
+def may_hold_rows(column: Arrow, delimiter: str, width: int) -> bool:
+    """Whether a value has a line break and the delimiters of a whole row, as after a stray quotation mark."""
+    if column.type == pa.float64() or not (np.frombuffer(column.buffers()[2] or b"", np.uint8) == ord("\n")).any():
+        return False
+    broken = column.filter(pc.match_substring(column, "\n"))
+    return bool((buffers.view(pc.count_substring(broken, delimiter), np.int32) >= width - 1).any())
 
 
 class GrowingColumn:

@@ -14,13 +14,22 @@ from typing import TextIO
 import numpy as np
 import pyarrow as pa
 
-from covary.arrays import Integers
+from covary.arrays import Integers, Mask
 from covary.data.buffers import Arrow
 from covary.data.limits import MAX_COLUMNS, MAX_ROWS, check_size
-from covary.data.numerals import decimal_mark
+from covary.data.numerals import decimal_mark, is_number
 from covary.data.readers import dialect
-from covary.data.readers.blocks import BLOCK_BYTES, USUAL_BLANKS, Block, BlockParser, GrowingColumn, as_rows, blocks_of
-from covary.data.readers.layout import FOOTER_ROWS, find_layout, footer_length, opens_note
+from covary.data.readers.blocks import (
+    BLOCK_BYTES,
+    USUAL_BLANKS,
+    BlockParser,
+    GrowingColumn,
+    as_rows,
+    blocks_of,
+    may_hold_rows,
+)
+from covary.data.readers.footer import FOOTER_ROWS, Body, opens_note
+from covary.data.readers.layout import find_layout
 from covary.data.readers.stored import SAMPLED_ROWS, Contents, blank_text, damaged, wrong_encoding
 from covary.errors import CovaryError, Location
 from covary.spec.dataset import Reading
@@ -56,17 +65,19 @@ class Reader:
         self.delimiter = options.delimiter or hint or dialect.find_delimiter(head)
         reader = dialect.records(dialect.lines_of(head), self.delimiter)
         grid: list[list[str]] = []
-        ends = []
+        ends = [0]
         for row in islice(reader, SAMPLED_ROWS + (options.header or 0)):
             check_size(self.name, len(row), MAX_COLUMNS, "columns")
             grid.append([] if hint and not grid else row)
             ends.append(reader.line_num)
-        self.layout = find_layout(grid, self.name, options.header)
+        if dialect.has_row_names(head, grid, self.delimiter):
+            grid[0].insert(0, "")
+        self.layout = find_layout(grid, self.name, [end + 1 for end in ends], options.header)
         self.headings = self.layout.headings
         if any("\ufffd" in heading for heading in self.headings):
             raise wrong_encoding(self.name)
         self.expected_rows = int(1.1 * self.path.stat().st_size * (head.count("\n") + 1) / len(head))
-        self.skipped_lines = ends[self.layout.start - 1]
+        self.skipped_lines = ends[self.layout.start]
         widths = Counter(map(len, self.layout.sample)).most_common(1)
         self.width = max(len(self.headings), widths[0][0] if widths else 0)
         self.padded = self.delimiter == " " or f'{self.delimiter} "' in head  # which Arrow would take literally
@@ -80,8 +91,10 @@ class Reader:
         try:
             if not self.padded:
                 with suppress(pa.ArrowInvalid, _UnevenError), self._bytes() as stream:
-                    return self._contents(parser, blocks_of(stream, size), self.skipped_lines, indices)
-            return self._contents(parser, self._even_blocks(), 0, indices)
+                    return self._contents(
+                        map(self._vetted, parser.parse_all(blocks_of(stream, size), self.skipped_lines)), indices
+                    )
+            return self._contents(parser.parse_all(self._even_blocks(), 0), indices)
         except UnicodeError:
             raise wrong_encoding(self.name) from None
         except (pa.ArrowInvalid, csv.Error) as error:
@@ -96,26 +109,32 @@ class Reader:
         encoding = self.encoding.removesuffix("-sig")
         return io.BufferedReader(pa.transcoding_input_stream(pa.OSFile(str(self.path)), encoding, "utf-8"))
 
-    def _contents(self, parser: BlockParser, blocks: Iterable[Block], skipped: int, indices: Sequence[int]) -> Contents:
+    def _vetted(self, parsed: tuple[Arrow, Mask]) -> tuple[Arrow, Mask]:
+        """Leaves to `_even_rows` a block with values beyond the last name, or with what may be a stray quote."""
+        for index, chunks in enumerate(parsed[0].columns):
+            for column in chunks.chunks:
+                is_extra = index >= len(self.headings) and not blank_text(column).all()
+                if is_extra or may_hold_rows(column, self.delimiter, self.width):
+                    raise _UnevenError
+        return parsed
+
+    def _contents(self, parsed: Iterable[tuple[Arrow, Mask]], indices: Sequence[int]) -> Contents:
         growing = {index: GrowingColumn(self.expected_rows) for index in indices}
         ends: list[Arrow] = []
         masks = [np.zeros(0, np.bool_)]
-        for table, filled in parser.parse_all(blocks, skipped):
+        for table, filled in parsed:
             masks.append(filled)
             check_size(self.name, sum(map(len, masks)), MAX_ROWS, "rows")
-            if not all(blank_text(extra.combine_chunks()).all() for extra in table.columns[len(self.headings) :]):
-                raise _UnevenError
             if len(table):
                 ends = [*ends[-1:], table[-FOOTER_ROWS:]]
-                if _holds_rows(as_rows(table.select([self.width - 1])[-1:])[0][0], self.delimiter, self.width):
-                    raise _UnevenError
             for index, column in growing.items():
                 for chunk in table[index].chunks:
                     column.add(chunk)
         records = np.flatnonzero(np.concatenate(masks))
         tail = [row for end in ends for row in as_rows(end)][-FOOTER_ROWS:]
-        footer = footer_length(self.layout, tail, records[-FOOTER_ROWS:].tolist())
-        rows = len(records) - footer
+        last = records[-FOOTER_ROWS:].tolist()
+        footer = Body(self.name, self.layout, self.decimal or ".", tail, last, len(records)).footer()
+        rows = len(records) - footer.rows
         columns = {index: self.layout.labelled(column.first(rows), index) for index, column in growing.items()}
         return Contents(self.name, rows, columns, self.decimal, self.delimiter, footer, partial(self._line, records))
 
@@ -142,7 +161,7 @@ class Reader:
         named = max((i + 1 for i, heading in enumerate(self.headings) if heading), default=0)
         blanks = [""] * self.width
         for line, row in self._numbered_rows():
-            if row and _holds_rows(row[-1], self.delimiter, self.width):
+            if "\n" in "".join(row) and _holds_rows(row, self.delimiter, self.width):
                 raise CovaryError(
                     "A quotation mark opens a value here, and is not closed before the next rows. Close or remove it.",
                     Location(self.name, line),
@@ -161,10 +180,14 @@ class Reader:
             yield (row[: len(self.headings)] + blanks)[: self.width]
 
 
-def _holds_rows(cell: str, delimiter: str, width: int) -> bool:
-    """Whether a quotation mark that was never closed has swallowed the rows after it."""
-    if "\n" not in cell:
+def _holds_rows(row: Sequence[str], delimiter: str, width: int) -> bool:
+    """Whether a stray quotation mark has swallowed the rows after it, up to the next such mark or the file's end."""
+    lines = [line.split(delimiter) for line in delimiter.join(row).splitlines()]
+    if width < 2 or len(lines) < 2:
         return False
-    counts = [line.count(delimiter) for line in cell.splitlines()[1:]]
-    whole_rows = counts.count(width - 1)
-    return width > 1 and whole_rows > 0 and 2 * whole_rows >= len(counts) and (cell[-1] == "\n" or whole_rows > 2)
+    whole = [fields for fields in lines[1:] if len(fields) == width]
+    if row[-1].endswith("\n") or len(whole) > 2:
+        return bool(whole) and 2 * len(whole) >= len(lines) - 1
+    # Two lines of a comment can have as many commas by chance, but hardly a number between them.
+    swallowed = (field for cell in row if "\n" in cell for line in cell.splitlines() for field in line.split(delimiter))
+    return len(whole) == len(lines) - 1 and len(lines[0]) == width and any(map(is_number, swallowed))

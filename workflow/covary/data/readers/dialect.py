@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -38,8 +38,18 @@ def find_delimiter(head: str) -> str:
     if scores.get(best):
         return best
     # Spaces separate fields only if they give every line as many. Otherwise the file has one column.
-    widths = {len(row) - (not row[-1]) for row in _sample(head, " ")}
+    rows = _sample(head, " ")
+    widths = {len(row) - (not row[-1]) for row in rows[has_row_names(head, rows, " ") :]}
     return " " if len(widths) == 1 and widths != {1} else "\t"
+
+
+def has_row_names(head: str, rows: Sequence[Sequence[str]], delimiter: str) -> bool:
+    """R's `write.table` starts each row with a quoted name, for which the header has no field."""
+    if delimiter not in " \t" or len(rows) < 2 or not all(line[0] == '"' for line in islice(lines_of(head), 2)):
+        return False
+    body = rows[1:100]
+    is_longer = all(len(row) == len(rows[0]) + 1 for row in body)
+    return is_longer and any(row[-1] for row in body) and len({row[0] for row in body}) == len(body)
 
 
 def _sample(head: str, delimiter: str) -> list[list[str]]:

@@ -1,6 +1,5 @@
 """What every reader gives: columns as the file stores them."""
 
-import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
@@ -13,6 +12,7 @@ from covary.arrays import Floats, Mask
 from covary.data import buffers, numerals
 from covary.data.buffers import Arrow
 from covary.data.cells import Cells, Codebook, parse_text
+from covary.data.readers.summaries import summary_in_last_value
 from covary.data.spelling import quoted, written
 from covary.errors import CovaryError, Location
 
@@ -44,6 +44,12 @@ class StoredColumn:
 
 
 @dataclass(frozen=True)
+class Footer:
+    rows: int = 0  # of notes or totals, which were left out
+    is_doubtful: bool = False  # the row above them is marked like a summary, and could not be checked as a whole
+
+
+@dataclass(frozen=True)
 class Contents:
     """The data rows of some of a file's columns."""
 
@@ -52,7 +58,7 @@ class Contents:
     columns: dict[int, StoredColumn]
     decimal: str | None = None  # unless nothing in the file's first rows settles it
     delimiter: str | None = None
-    footer: int = 0  # rows of notes or totals that were left out
+    footer: Footer = field(default_factory=Footer)
     line_of: Callable[[int], int | None] = lambda row: None
 
     def cells(self, index: int, name: str, verbatim: bool) -> Cells:
@@ -68,13 +74,28 @@ class Contents:
             cells = parse_text(text, self.decimal or self._own_mark(text, name, verbatim), verbatim)
             if column.numbers is not None:
                 cells = replace(cells, numbers=np.where(np.isnan(column.numbers), cells.numbers, column.numbers))
-        if not verbatim and (summary := _summary_in_last_row(cells.numbers)):
+            self._refuse_mixed_percentages(text, cells.numbers, name)
+        if not verbatim and (summary := summary_in_last_value(cells.numbers, self.footer.is_doubtful)):
             raise CovaryError(
                 f'The last value of "{name}", {written(cells.numbers[-1])}, is the {summary} of all those above it, so '
                 'its row is hardly a case. Delete the row, or write "Total" as its only text.',
                 Location(self.file, self.line_of(self.rows - 1)),
             )
         return replace(cells, codebook=column.codebook, flagged=column.flagged)
+
+    def _refuse_mixed_percentages(self, text: Arrow, numbers: Floats, name: str) -> None:
+        """A spreadsheet stores 45% as 0.45, and leaves one that was pasted as text, which would be read as 45."""
+        if not (buffers.to_bytes(text)[1] == ord("%")).any():
+            return
+        has_sign = buffers.to_mask(pc.match_substring(text, "%"))
+        signed, others = has_sign & (np.abs(numbers) > 1), np.abs(numbers[~has_sign & ~np.isnan(numbers)])
+        if signed.any() and (others % 1 > 0).any() and others.max() <= 1:
+            row = int(signed.argmax())
+            raise CovaryError(
+                f'"{name}" has the percentage "{text[row].as_py()}" among proportions such as {written(others.max())}. '
+                "Write all its values in one way.",
+                Location(self.file, self.line_of(row)),
+            )
 
     def _own_mark(self, text: Arrow, name: str, verbatim: bool) -> str:
         content = buffers.to_bytes(text)[1]
@@ -93,20 +114,6 @@ class Contents:
                 Location(self.file),
             )
         return "."
-
-
-def _summary_in_last_row(numbers: Floats) -> str | None:
-    """Finds a total or a mean that has no label. Small whole numbers and round means can agree by chance."""
-    last, others = float(numbers[-1]), numbers[:-1]
-    largest = np.fmax.reduce(np.abs(others[:SAMPLED_ROWS]), initial=20 * last.is_integer())
-    is_large, is_unrounded = abs(last) > 1.5 * largest, round(last, 4) != last and abs(last) < largest
-    if not (is_large or is_unrounded):
-        return None
-    present = ~np.isnan(others)
-    count, total = int(np.count_nonzero(present)), float(others.sum() if present.all() else others[present].sum())
-    if count < 5 or not math.isclose(last, total if is_large else total / count):
-        return None
-    return "total" if is_large else "mean"
 
 
 class DataFile(Protocol):

@@ -13,7 +13,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from covary.data.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, check_size
 from covary.data.numerals import decimal_mark
-from covary.data.readers.layout import FOOTER_ROWS, find_layout, footer_length
+from covary.data.readers.footer import FOOTER_ROWS, Body
+from covary.data.readers.layout import find_layout
 from covary.data.readers.stored import (
     SAMPLED_ROWS,
     Contents,
@@ -45,7 +46,9 @@ class Reader:
         except (CalamineError, zipfile.BadZipFile) as error:
             raise damaged(name, "a workbook", error) from None
         top = self.grid[: SAMPLED_ROWS + (options.header or 0)]
-        self.layout = find_layout([list(map(_spelled, row)) for row in top], name, options.header)
+        self.layout = find_layout(
+            [list(map(_spelled, row)) for row in top], name, range(1, len(top) + 1), options.header
+        )
         self.headings = self.layout.headings
         for (first, column), (last, _) in merged:
             if self.layout.start <= first < len(self.grid) and column < len(self.headings):
@@ -63,8 +66,9 @@ class Reader:
         kept = filled_rows(len(body), map(column, range(len(self.headings))))
         records = np.flatnonzero(kept)
         last = records[-FOOTER_ROWS:].tolist()
-        footer = footer_length(self.layout, [list(map(_spelled, body[i])) for i in last], last)
-        kept[records[len(records) - footer :]] = False
+        tail = [list(map(_spelled, body[i])) for i in last]
+        footer = Body(self.name, self.layout, ".", tail, last, len(records)).footer()
+        kept[records[len(records) - footer.rows :]] = False
         lines = records + self.layout.start + 1
         columns = {index: self.layout.labelled(column(index).only(kept), index) for index in indices}
         return Contents(self.name, int(kept.sum()), columns, self.decimal, None, footer, lambda row: int(lines[row]))
