@@ -2,8 +2,17 @@
 
 import subprocess
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from covary.analyses import registry
+from covary.analyses.unit import Context
+from covary.data.table import Sample, Variable
+from covary.render.r_literals import r_text
 
 
 @dataclass(frozen=True)
@@ -42,3 +51,37 @@ def timed_in_r(prepare: str, work: str) -> Callable[[], Cost]:
         return Cost(float(done.stdout.split()[-1]))
 
     return run
+
+
+def timed_analysis(columns: dict[str, np.ndarray], memory: bool = False, **keys: object) -> Callable[[], Cost]:
+    """The whole of one analysis of clean data: its estimates, diagnostics and figure data."""
+    rows = len(next(iter(columns.values())))
+    sample = Sample({name: Variable(name, name) for name in columns}, columns, np.arange(1, rows + 1))
+    spec, unit = registry.spec_model(keys["type"])(**keys), registry.unit(keys["type"])
+    context = Context(sample, 0.05, 0.95, 1, "cohen")
+
+    def work() -> None:
+        findings = unit.estimate(spec, context)
+        if unit.diagnose:
+            unit.diagnose(spec, context, findings)
+
+    def run() -> Cost:
+        cost = timed(work)()
+        if not memory:
+            return cost
+        # Tracing slows the work, so the memory used besides the data comes from a second run.
+        tracemalloc.start()
+        work()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return Cost(cost.seconds, peak / 1e6)
+
+    return run
+
+
+def read_in_r(file: Path, columns: dict[str, np.ndarray]) -> str:
+    """Saves the columns, and gives R code that reads them as the data frame `d`."""
+    values = np.array(list(columns.values()))
+    values.tofile(file)
+    matrix = f'matrix(readBin("{file.as_posix()}", "double", {values.size}), {values.shape[1]})'
+    return f"d <- setNames(as.data.frame({matrix}), {r_text(list(columns))})"

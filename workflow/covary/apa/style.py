@@ -60,13 +60,13 @@ class Style:
     def ci(self, limits: Sequence[float], decimals: int | None = None, kind: str = "CI") -> Markup:
         """`95% CI [0.35, 0.74]`. Pass the decimals of the estimate, so that the two agree."""
         decimals = numbers.decimals_for(max(map(abs, limits))) if decimals is None else decimals
-        return self._interval(kind, *(numbers.limit(value, decimals) for value in limits))
+        return self.interval(kind, *(numbers.limit(value, decimals) for value in limits))
 
     def bounded_ci(self, limits: Sequence[float], decimals: int = 2) -> Markup:
         """`95% CI [.70, .90]`"""
-        return self._interval("CI", *(numbers.bounded_limit(value, decimals) for value in limits))
+        return self.interval("CI", *(numbers.bounded_limit(value, decimals) for value in limits))
 
-    def _interval(self, kind: str, low: str, high: str) -> Markup:
+    def interval(self, kind: str, low: str, high: str) -> Markup:
         return Markup("{} {}").format(f"{self.level}{NO_BREAK}{kind}", f"[{low},{NO_BREAK}{high}]")
 
     @property

@@ -74,7 +74,7 @@ class _DataOnly(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         package = module.partition(".")[0]
-        if name in {"numpy": _NUMPY, "builtins": _BUILTINS}.get(package, ()):
+        if name in {"numpy": _NUMPY, "builtins": _BUILTINS, "markupsafe": {"Markup"}}.get(package, ()):
             return super().find_class(module, name)
         if package == "covary" and "." not in name and module.split(".")[1:2] not in (["pipeline"], ["cli"]):
             found = super().find_class(module, name)

@@ -109,7 +109,7 @@ def _statement(path: str, fields: Mapping[str, Any], style: Style) -> Markup:
         # An adjusted p, or one without df, does not follow from r alone, so it does not stand as r's own test.
         df = fields.get("df") if p == fields["p"] else None
         return style.test("r", fields["r"], df, p) + ", " + _interval(fields, "ci", style)
-    parts = []
+    parts: list[Markup] = []
     for key, (name, limits) in _ESTIMATES.items():
         if not parts and isinstance(fields.get(key), float) and fields.get(limits):
             value = shown(fields, key, fields[key])
