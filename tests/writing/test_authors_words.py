@@ -115,5 +115,5 @@ def test_odds_ratios_and_correlations_are_quoted_as_the_report_prints_them(build
     text = build(data, analyses, discussion="Here: {{ main.coefficients.x }}! Here: {{ pair.pairs.x.y }}!").text
     findings, _, discussion = text.rpartition("Discussion")
     quoted = re.findall("Here: (.*?)!", discussion)
-    assert [statement[:4] for statement in quoted] == ["OR =", "r(6)"]
+    assert [statement[:4] for statement in quoted] == ["OR =", "rpb("]
     assert all(statement.partition(", z")[0] in findings for statement in quoted)

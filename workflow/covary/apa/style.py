@@ -9,6 +9,15 @@ from markupsafe import Markup
 from covary.apa import numbers
 
 NO_BREAK = "\u00a0"
+CORRELATION_SYMBOLS = {
+    "pearson": "r",
+    "point-biserial": "r_pb",
+    "phi": "r_φ",
+    "spearman": "r_s",
+    "kendall": "τ_b",
+    "polychoric": "r_poly",
+    "tetrachoric": "r_tet",
+}
 _UPRIGHT = {"CI", "PI", "VIF", "VIFs", "GVIF", "CFI", "TLI", "RMSEA", "SRMR", "AIC", "BIC", "AUC", "DFFITS", "AVE"}
 
 

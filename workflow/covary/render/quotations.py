@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from covary.apa import numbers
 from covary.apa.ratios import odds_ratios
-from covary.apa.style import Style, equals
+from covary.apa.style import CORRELATION_SYMBOLS, Style, equals
 from covary.errors import CovaryError, suggest
 
 # Fields that cannot exceed 1, and so print without a leading zero.
@@ -106,9 +106,10 @@ def _statement(path: str, fields: Mapping[str, Any], style: Style) -> Markup:
     test = next((key for key in _TESTS if isinstance(fields.get(key), float)), None)
     p = fields.get("p") if fields.get("p_adjusted") is None else fields["p_adjusted"]
     if isinstance(fields.get("r"), float) and fields.get("ci") and p is not None:
-        # An adjusted p, or one without df, does not follow from r alone, so it does not stand as r's own test.
-        df = fields.get("df") if p == fields["p"] else None
-        return style.test("r", fields["r"], df, p) + ", " + _interval(fields, "ci", style)
+        symbol = CORRELATION_SYMBOLS.get(fields.get("kind", ""), "r")
+        estimate = equals(symbol, shown(fields, "r", fields["r"]), [fields["df"]] if fields.get("df") else [])
+        p_symbol = "p" if fields.get("p_adjusted") is None else "p_adj"
+        return Markup(", ").join([estimate, equals(p_symbol, style.p_value(p)), _interval(fields, "ci", style)])
     parts: list[Markup] = []
     for key, (name, limits) in _ESTIMATES.items():
         if not parts and isinstance(fields.get(key), float) and fields.get(limits):
