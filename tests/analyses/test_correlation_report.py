@@ -77,7 +77,7 @@ def test_the_confidence_level_reaches_the_interval_and_its_label(correlate):
 
 def test_a_one_sided_test_keeps_a_two_sided_interval(correlate):
     text = correlate(DATA, ["x", "y"], alternative="greater").text
-    assert "not significantly positive, r(78) = −.70, p > .999 (one-tailed), 95% CI [−.80, −.57]" in text
+    assert "not significantly positive, r(78) = −.70, p > .999 (one-sided), 95% CI [−.80, −.57]" in text
     assert "lay wholly below zero" in text
 
 
@@ -110,7 +110,7 @@ def test_dichotomies_are_named_and_follow_the_reference(correlate):
     first, flipped = correlate(data), correlate(data, reference={"arm": "b"})
     assert [main(first)["pairs"]["arm"][other]["kind"] for other in ("score", "side")] == ["point-biserial", "phi"]
     assert main(first)["pairs"]["arm"]["score"]["r"] == pytest.approx(-main(flipped)["pairs"]["arm"]["score"]["r"])
-    assert all("(score higher for b than for a)" in built.text for built in (first, flipped))
+    assert all("(with score higher for “b” than for “a”)" in built.text for built in (first, flipped))
     assert "For arm, 0 = b and 1 = a" in flipped.text
 
 

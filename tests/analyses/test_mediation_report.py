@@ -33,7 +33,7 @@ def test_agrees_with_lm_and_a_plain_bootstrap(build, name):
 def test_serial_paths_have_the_letters_of_process(mediate):
     built = mediate(mediators=["a1", "b1"], keys={"serial": True})
     assert list(effect(built)["routes"]) == ["age > a1 > c1", "age > b1 > c1", "age > a1 > b1 > c1"]
-    assert "With age held constant, b1 was 0.40 units higher for each additional unit of a1, d21 = 0.40" in built.text
+    assert "With age held constant, b1 rose by 0.40 units with each one-unit increase in a1, d21 = 0.40" in built.text
     assert all(f"{letter} = " in built.text for letter in ("a2", "b2", "c′", " c"))
 
 
@@ -53,7 +53,7 @@ def test_the_interval_alone_decides_and_a_near_thing_is_said(mediate):
     draws = {"bootstrap": 400}
     found = effect(mediate("sex", formats="json", keys=draws), "sex")
     assert found["indirect_ci"][0] < 0 < found["indirect"]
-    unclear, clear = mediate("sex", keys=draws).text, mediate("sex", keys=draws, confidence=0.3).text
+    unclear, clear = mediate("sex", keys=draws).text, mediate("sex", keys=draws, confidence=0.55).text
     assert "on c1 could not be distinguished from zero" in unclear
     assert "on c1 was positive, ab" in clear
     assert "so near zero" not in unclear + clear
@@ -72,13 +72,13 @@ def test_a_new_reference_level_turns_the_numbers_and_the_words(mediate):
 
 def test_a_two_valued_outcome_names_its_event(mediate):
     text = mediate(data=DATA | {"c1": ["yes" if value > 0 else "no" for value in DATA["c1"]]}).text
-    assert "the probability of “yes” for c1 was 0.1" in text
+    assert "the probability of “yes” for c1 rose by 0.1" in text
     assert "linear probability model" in text
 
 
 def test_tiny_coefficients_keep_their_digits_and_are_told_in_a_round_unit(mediate):
     text = mediate(data=DATA | {"age": [value * 1000 for value in DATA["age"]]}).text
-    assert "0.059 units higher for each additional 1,000 units of age, a = 0.000059" in text
+    assert "rose by 0.059 units with each 1,000-unit increase in age, a = 0.000059" in text
 
 
 def test_opposed_effects_are_pointed_out(mediate):
@@ -110,3 +110,21 @@ def test_resamples_that_cannot_be_fitted_are_reported(mediate, ones, warned):
 def test_refusals_name_the_cause(mediate, mediators, keys, words):
     with pytest.raises(CovaryError, match=words):
         mediate(mediators=mediators, formats="json", keys=keys)
+
+
+def test_the_diagram_letters_its_paths(mediate):
+    built = mediate()
+    total, direct = effect(built)["total"], effect(built)["direct"]
+    assert f"Age to c1: c′ = {direct:.3f} (c = {total:.3f})" in built.html.replace("\xa0", " ")
+
+
+def test_each_category_of_x_has_its_own_letters(mediate):
+    text = mediate("group").text
+    assert all(f" {letter} = " in text for letter in ("a1", "a2", "c′1", "c′2", "c1", "c2"))
+
+
+def test_plural_labels_and_their_units_read_as_english(mediate):
+    variables = {"age": {"label": "years of service", "unit": "years"}, "a1": {"label": "absences", "unit": "%"}}
+    text = mediate(dataset={"variables": variables}).text
+    assert "Absences rose by 0.059 percentage points with each additional year of service" in text
+    assert "with each additional percentage point of absences" in text

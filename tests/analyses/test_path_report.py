@@ -83,7 +83,7 @@ def test_all_equations_use_one_sample_and_cases_keep_their_positions(path):
     data["a1"] = [30 if i == 15 else value for i, value in enumerate(DATA["a1"])]
     built = path(CHAIN, data)
     assert [equation["df"] for equation in main(built)["equations"].values()] == [[1, 155], [1, 155]]
-    assert "Case 16 was an outlier, with a1" in built.text
+    assert "Case 16 was an outlier on a1 and c1" in built.text
 
 
 def test_a_perfect_equation_is_called_exact_and_leaves_the_fit_undefined(path):
@@ -92,16 +92,16 @@ def test_a_perfect_equation_is_called_exact_and_leaves_the_fit_undefined(path):
     equation = main(built)["equations"]["total"]
     assert (equation["r2"], equation["f"], equation["coefficients"]["age"]["b"]) == (1, None, 0)
     assert main(built)["fit"]["chi2"] is None
-    assert "Total was an exact linear function of a1, b1, and age" in built.text
+    assert "A1, b1, and age determined total exactly" in built.text
 
 
 def test_the_words_follow_the_sign_and_a_null_path_gets_no_direction(path):
     assert "C1 rose with a1" in path({"c1": ["a1", "weak"]}).text
     text = path({"c1": ["a1", "weak"]}, DATA | {"c1": [-value for value in DATA["c1"]]}).text
     assert "C1 fell with a1 (β = −0.5" in text
-    assert "units lower for each additional unit of a1" in text
+    assert "units with each one-unit increase in a1" in text
     assert "with weak" not in text
-    assert "The path from weak (b = " in text
+    assert "The path from weak to c1 was not significant (b = " in text
 
 
 def test_labels_stay_text(build):
@@ -144,3 +144,21 @@ def test_r_refits_each_type(build):
     names = ("correlated disturbances", "three groups", "known reliability")
     built = build(DATA, {name.replace(" ", "-"): MODELS[name]["spec"] for name in names}, DATASET, "json")
     assert built.refit().count("chi2") == 2
+
+
+def test_a_disturbance_correlation_is_tested_as_a_partial_correlation(path, build):
+    found = main(path({"a1": ["age"], "b1": ["age"]}, formats="json", keys={"correlated": [["a1", "b1"]]}))
+    partial = {"type": "correlation", "variables": ["a1", "b1"], "control": ["age"]}
+    expected = main(build(DATA, {"main": partial}, formats="json"))["pairs"]["a1"]["b1"]
+    assert [found["correlated"][0][key] for key in "rp"] == pytest.approx(
+        [expected[key] for key in "rp"], rel=1e-9, abs=0
+    )
+
+
+def test_a_fault_that_equations_share_is_told_once(path):
+    random = np.random.default_rng(0)
+    x = random.uniform(1, 10, 400)
+    data = {"x": x, "m": x + x * random.normal(size=400), "y": x + x * random.normal(size=400)}
+    text = path({"m": ["x"], "y": ["x"]}, data).text
+    assert "unequal in the equations for m and y, Breusch-Pagan ps < .001" in text
+    assert text.count("residual variance") == 1

@@ -86,7 +86,7 @@ def test_tiny_groups_are_left_out_of_the_comparison(relate):
     built = relate({"x": [*X, 1, 2, 4, 5], "y": [*Y, 3, 1, 4, 2], "g": list("aaaaabbbbbcccd")}, by="g")
     groups = main(built)["groups"]
     assert (groups["c"]["ci"], groups["d"]["r"], main(built)["homogeneity"]["df"]) == (None, None, 1)
-    assert "That test leaves out c and d" in built.text
+    assert "That test leaves out “c” and “d" in built.text
 
 
 def test_a_variable_that_is_constant_within_groups_has_no_pooled_correlation(relate):
@@ -138,7 +138,7 @@ def test_a_corrected_value_beyond_one_is_kept_and_explained(relate):
 
 def test_two_levels_are_compared_by_their_means(relate):
     text = relate({"x": ["no"] * 5 + ["yes"] * 5, "y": Y}).text
-    assert "point-biserial" in text and "7.60 where x was yes, and 3.40 where it was no" in text
+    assert "point-biserial" in text and "7.60 when x was “yes” and 3.40 when it was “no" in text
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_an_indirect_effect_has_about_the_delta_methods_error(sem):
 
 def test_a_factor_model_is_told_under_its_labels(sem):
     text = sem({"measures": TWO, "labels": {"fa": "anxiety", "fb": "low mood"}}).text
-    assert "anxiety and low mood were each measured by three indicators" in text
+    assert "Anxiety and low mood were each measured by three indicators" in text
     assert "A3 loaded negatively" in text
     assert "causal" not in text
 
@@ -70,7 +70,7 @@ def test_factors_that_correlate_beyond_one_are_improper(sem):
 
 
 def test_a_weak_marker_is_blamed_for_weak_tests(sem):
-    assert "Because weak sets the scale of fc and loaded weakly" in sem(MODELS["weak marker"]["spec"]).text
+    assert "Because weak set the scale of fc and loaded weakly" in sem(MODELS["weak marker"]["spec"]).text
 
 
 def test_a_model_without_a_maximum_is_refused(build):
@@ -103,3 +103,18 @@ def test_a_model_without_a_maximum_is_refused(build):
 def test_refusals_name_the_cause(sem, keys, words):
     with pytest.raises(CovaryError, match=words):
         sem(keys, DATA | {"copy": DATA["a1"]}, "json")
+
+
+def test_a_factor_that_its_first_indicator_turns_round_is_pointed_out(sem):
+    keys, warning = {"measures": TWO, "paths": {"fb": ["fa"]}}, "For fb, the first indicator"
+    assert warning in sem(keys, DATA | {"b1": [-value for value in DATA["b1"]]}).text
+    assert "ran against" not in sem(keys).text
+
+
+def test_a_diagram_without_room_keeps_only_its_structure(sem):
+    random = np.random.default_rng(0)
+    scores = random.normal(size=(3, 160)).cumsum(axis=0)
+    measures = {f"f{k}": [f"i{k}_{i}" for i in range(14)] for k in range(3)}
+    data = {name: scores[k] + random.normal(size=160) for k, names in enumerate(measures.values()) for name in names}
+    text = sem({"measures": measures, "paths": {"f1": ["f0"], "f2": ["f1"]}}, DATA | data).text
+    assert "The indicators and their errors are not drawn" in text

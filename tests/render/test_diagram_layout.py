@@ -4,12 +4,14 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from covary.render.figures.diagram.layout import is_legible
 from covary.render.figures.diagram.model import Arrow, Curve, Diagram, Node
 from covary.render.figures.paint import lay_out, svg
 from covary.render.figures.scene import Box
 from render.scenes import assert_legible, box_of, curve_places, shapes, texts, touch, within
 
 NAMES = ("", " education", " presumed media influence", " occupational status of the father")
+TOO_WIDE = (5, 7, 9, 15)  # seeds of long chains that have indicators too
 
 
 def diagram(paths, measures=None, correlated=(), name=str):
@@ -107,7 +109,10 @@ def test_the_classic_models_are_clear_at_full_size(name):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_nothing_is_on_top_of_anything_else(seed):
-    assert_clear(random_model(seed))
+    model = random_model(seed)
+    assert is_legible(model) == (seed not in TOO_WIDE)
+    if seed not in TOO_WIDE:
+        assert assert_clear(model).zoom == 1
 
 
 @pytest.mark.parametrize("name", ["serial", "stratification", "democracy"])

@@ -9,7 +9,7 @@ import pytest
 from covary.stats.structural import resampling
 from covary.stats.structural.effects import Tracer, trace_correlations
 from covary.stats.structural.graph import Graph, Link
-from covary.stats.structural.likelihood import EstimationError, Fault, _at
+from covary.stats.structural.likelihood import EstimationError, Fault, Point, _at, maximize
 from covary.stats.structural.model import Model
 from covary.stats.structural.solution import Solution
 
@@ -161,3 +161,13 @@ def test_the_bootstrap_of_many_rows_needs_little_more_memory_than_the_rows():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 4 * data.nbytes
+
+
+def test_a_large_model_of_noise_is_given_up_early(monkeypatch):
+    names = [f"v{i}" for i in range(120)]
+    model = Model(names, {f"f{k}": names[k::12] for k in range(12)}, {})
+    steps, derivatives = [], Point.derivatives
+    monkeypatch.setattr(Point, "derivatives", lambda *given: steps.append(1) or derivatives(*given))
+    with pytest.raises(EstimationError):
+        maximize(model, np.corrcoef(np.random.default_rng(1).normal(size=(120, 400))))
+    assert len(steps) < 150

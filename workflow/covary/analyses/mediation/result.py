@@ -11,3 +11,10 @@ from covary.analyses.unit import PRIVATE
 class Mediation(Equations):
     total: Equation  # y on x and the controls, without the mediators
     symbols: Mapping[tuple[str, str], str] = field(metadata=PRIVATE)  # a, b, d and c′, by cause and outcome
+
+    def direct_symbol(self, x: str) -> str:
+        """c′, which is numbered when x has several contrasts."""
+        return self.symbols[x, self.outcomes[-1]]
+
+    def total_symbol(self, x: str) -> str:
+        return self.direct_symbol(x).replace("′", "")

@@ -25,7 +25,10 @@ def _effects(result: Mediation, together: Indirect) -> Iterator[Row]:
     indent = int(len(result.effects) > 1)
     if indent:
         yield Row([result.quantities[x].caption])
-    for name, letter, equation in (("Total", "c", result.total), ("Direct", "c′", result.equations[together.target])):
+    for name, letter, equation in (
+        ("Total", result.total_symbol(x), result.total),
+        ("Direct", result.direct_symbol(x), result.equations[together.target]),
+    ):
         found, label = equation.coefficients[x], Markup("{} ({})").format(name, symbol(letter))
         yield Row([label, *effect_cells(result, found)], indent)
     label = Markup("Total indirect") if len(routes) > 1 else Markup("Indirect ({})").format(symbol("ab"))

@@ -1,7 +1,7 @@
 """The regression checks, applied to each equation of a path or mediation model."""
 
 from dataclasses import replace
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from covary.analyses.mediation.spec import MediationSpec
 from covary.analyses.models.collinearity import coded_category_cautions
@@ -10,12 +10,13 @@ from covary.analyses.path.equations import Equations
 from covary.analyses.path.spec import PathSpec
 from covary.analyses.regression.checks import check
 from covary.analyses.regression.equation import Problem
-from covary.analyses.unit import Context, Findings
+from covary.analyses.unit import Caution, Context, Findings
 from covary.stats.design.matrix import build_design
 from covary.stats.design.terms import Term
 from covary.stats.structural.graph import Graph
 
 R = TypeVar("R", bound=Equations)
+_TOLD_TOGETHER: Final = ("nonlinearity", "heteroscedasticity", "non-normality", "outlier")
 
 
 def diagnose(spec: PathSpec | MediationSpec, context: Context, findings: Findings[R]) -> Findings[R]:
@@ -34,4 +35,11 @@ def diagnose(spec: PathSpec | MediationSpec, context: Context, findings: Finding
                 equation, diagnostics=found.diagnostics, influence=found.influence, sensitivity=found.sensitivity
             )
             cautions += found.cautions
-    return replace(findings, result=replace(result, equations=equations), cautions=cautions)
+    return replace(findings, result=replace(result, equations=equations), cautions=_merged(cautions))
+
+
+def _merged(cautions: list[Caution]) -> list[Caution]:
+    """A fault that several equations share is told once, from the facts of each."""
+    shared = {kind: [caution.facts for caution in cautions if caution.kind == kind] for kind in _TOLD_TOGETHER}
+    merged = [Caution(kind, {"equations": equations}) for kind, equations in shared.items() if equations]
+    return [*merged, *(caution for caution in cautions if caution.kind not in shared)]

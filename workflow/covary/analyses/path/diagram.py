@@ -1,17 +1,20 @@
 """What the diagram of a causal model shows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from covary.analyses.path.columns import Quantity
 from covary.analyses.path.structure import Association, Slope, Structure
 from covary.analyses.unit import Context
 from covary.apa.numbers import bounded, defined, fixed
+from covary.render.figures.diagram.layout import is_legible
 from covary.render.figures.diagram.model import Arrow, Curve, Diagram, Node
 
 # Beyond these, a diagram cannot be read on one page, and the tables stand alone.
 MAX_NODES = 40
 MAX_PATHS = 24
 MAX_CURVES = 10
+ALWAYS_LEGIBLE = 3  # nodes, which spares the commonest model a trial layout
 
 
 def node(quantity: Quantity, residual: float | None = None) -> Node:
@@ -23,8 +26,29 @@ def arrow(slope: Slope, label: str, context: Context, loading: bool = False) -> 
 
 
 def if_legible(diagram: Diagram) -> dict[str, Diagram]:
+    """Text never shrinks. A diagram that lacks room loses its curves, then its indicators, and is then left out."""
+    for version in (diagram, *_structural_part(diagram)):
+        for drawn in (version, replace(version, curves=[])) if version.curves else (version,):
+            if _has_room(drawn):
+                return {"diagram": drawn}
+    return {}
+
+
+def _has_room(diagram: Diagram) -> bool:
     paths = sum(not arrow.loading for arrow in diagram.arrows)
-    return {"diagram": diagram} if len(diagram.nodes) <= MAX_NODES and paths <= MAX_PATHS else {}
+    if len(diagram.nodes) > MAX_NODES or paths > MAX_PATHS or len(diagram.curves) > MAX_CURVES:
+        return False
+    return len(diagram.nodes) <= ALWAYS_LEGIBLE or is_legible(diagram)
+
+
+def _structural_part(diagram: Diagram) -> Iterator[Diagram]:
+    """Without the observed variables that are only indicators, if there are any and paths remain."""
+    ends = {end for arrow in diagram.arrows if not arrow.loading for end in (arrow.source, arrow.target)}
+    nodes = [node for node in diagram.nodes if node.latent or node.key in ends]
+    if ends and len(nodes) < len(diagram.nodes):
+        kept = {node.key for node in nodes}
+        arrows = [arrow for arrow in diagram.arrows if arrow.target in kept]
+        yield Diagram(nodes, arrows, [curve for curve in diagram.curves if {curve.first, curve.second} <= kept])
 
 
 def standardized_diagram(
@@ -38,4 +62,4 @@ def standardized_diagram(
     arrows = [arrow(slope, fixed(slope.std), context) for slope in result.slopes]
     arrows += [arrow(slope, fixed(slope.std), context, loading=True) for slope in loadings]
     curves = [Curve(found.first, found.second, bounded(found.r), found.p >= context.alpha) for found in associations]
-    return if_legible(Diagram(nodes, arrows, curves if len(curves) <= MAX_CURVES else []))
+    return if_legible(Diagram(nodes, arrows, curves))

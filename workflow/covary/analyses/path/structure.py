@@ -73,7 +73,7 @@ class Structure:
     @property
     def main_indirect(self) -> list[Indirect]:
         """Those whose intervals exclude zero, the largest first."""
-        return sorted((found for found in self.indirect if found.clear), key=lambda found: -abs(found.std))
+        return sorted((found for found in self.indirect if found.clear), key=lambda found: -found.size)
 
     def routes_of(self, indirect: Indirect) -> list[Indirect]:
         return list(self.effects[indirect.source][indirect.target].routes.values())

@@ -90,7 +90,7 @@ def _decomposition(result: PathModel) -> Table:
 
 def indirect_table(result: Structure, style: Style) -> Table:
     def rows(together: Indirect) -> Iterator[Row]:
-        ends, routes = pair_label(result, together.source, together.target, " on "), result.routes_of(together)
+        ends, routes = pair_label(result, together.source, together.target, ARROW), result.routes_of(together)
         if not result.lists_routes:
             yield Row([ends, *effect_cells(result, together)])
             return

@@ -43,11 +43,10 @@ def estimate(spec: PathSpec, context: Context) -> Findings[PathModel]:
         )
 
     def correlated(first: str, second: str) -> Association:
-        if solution is None:
-            return Association(first, second, nan, nan)
+        """The test is of the least-squares residuals' correlation, with the causes of both held constant."""
         i, j = index[first], index[second]
-        r = float(disturbances[i, j] / sqrt(disturbances[i, i] * disturbances[j, j]))
-        return Association(first, second, r, solution.estimate(model.covariance(first, second), context.confidence).p)
+        r = float(disturbances[i, j] / sqrt(disturbances[i, i] * disturbances[j, j])) if solution else nan
+        return _tested(first, second, r, found.n - 2 - len({*graph.causes[first], *graph.causes[second]}))
 
     shared = vars(found).copy()
     shared["effects"] = {x: {y: decomposed(x, y) for y in row} for x, row in found.effects.items()}
@@ -77,8 +76,11 @@ def _among_exogenous(exogenous: list[str], columns: Columns) -> Iterator[Associa
     df, correlation = len(columns.values) - 2, columns.correlation
     for (i, first), (j, second) in combinations(enumerate(exogenous), 2):
         if columns.quantities[first].variable != columns.quantities[second].variable:
-            r = float(correlation[i, j])
-            yield Association(first, second, r, t_p(r * sqrt(df / max(1 - r * r, 1e-300)), df))
+            yield _tested(first, second, float(correlation[i, j]), df)
+
+
+def _tested(first: str, second: str, r: float, df: int) -> Association:
+    return Association(first, second, r, t_p(r * sqrt(df / max(1 - r * r, 1e-300)), df) if df > 0 else nan)
 
 
 UNIT = Unit(estimate, tables, diagnose)

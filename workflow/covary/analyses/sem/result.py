@@ -49,6 +49,12 @@ class LatentModel(Structure):
         return [slope for slope in self.measured if slope.size < WEAK_LOADING - 0.005]
 
     @property
+    def reversed_factors(self) -> list[str]:
+        """Those whose first indicator, which sets the direction, runs against most of the others."""
+        signs = {name: [found.b < 0 for found in row.values()] for name, row in self.loadings.items()}
+        return [name for name, negative in signs.items() if 2 * sum(negative) > len(negative)]
+
+    @property
     def unreliable(self) -> list[str]:
         return [name for name, found in self.reliability.items() if found.omega < LOW_RELIABILITY]
 

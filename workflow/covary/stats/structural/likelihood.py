@@ -15,6 +15,8 @@ from covary.stats.structural.model import Cells, Implied, Model
 from covary.stats.structural.starts import generic_values, starting_values
 
 MAX_STEPS = 600
+# Steps are slow in a large model, so its search ends after this many, over the free values, bring too little progress.
+PATIENCE, LEAST_PATIENCE = 12_000, 30
 CONVERGED = 1e-14  # the fall in the discrepancy that a full step still promises
 STALLED = 1e-9  # the same, when rounding error hides any further fall
 RUNAWAY = 1e4
@@ -112,13 +114,16 @@ def _at(model: Model, correlation: Floats, values: Floats) -> Point:
 
 def _descend(model: Model, correlation: Floats, start: Floats) -> tuple[Point, bool]:
     point, damping, promised = _at(model, correlation, start), 1e-3, np.inf
-    identity = np.eye(len(start))
-    for _ in range(MAX_STEPS):
+    identity, patience = np.eye(len(start)), max(PATIENCE // len(start), LEAST_PATIENCE)
+    milestone, reached = np.inf, 0
+    for done in range(MAX_STEPS):
         gradient, information = point.derivatives(model.free_cells, correlation)
         information, scales = _unit_diagonal(information)
         gradient = gradient / scales
-        promised = gradient @ np.linalg.solve(information + SINGULAR * identity, gradient)
-        if promised < CONVERGED or np.abs(point.values).max() > RUNAWAY:
+        promised = float(gradient @ np.linalg.solve(information + SINGULAR * identity, gradient))
+        if promised < milestone / 4:
+            milestone, reached = promised, done
+        if promised < CONVERGED or np.abs(point.values).max() > RUNAWAY or done - reached > patience:
             break
         while damping < 1e8:
             step = np.linalg.solve(information + damping * identity, -gradient)

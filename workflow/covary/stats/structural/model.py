@@ -99,7 +99,7 @@ class Model:
         paths[free.rows[free.directed], free.columns[free.directed]] = values[free.directed]
         rows, columns = free.rows[~free.directed], free.columns[~free.directed]
         sources[rows, columns] = sources[columns, rows] = values[~free.directed]
-        reach = np.linalg.inv(np.eye(size) - paths)
+        reach = np.asarray(np.linalg.inv(np.eye(size) - paths), np.float64)
         return Implied(paths, sources, reach, reach @ sources @ reach.T)
 
     def units(self, sds: Floats, paths: Floats | None = None) -> Floats:

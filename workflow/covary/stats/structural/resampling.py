@@ -105,4 +105,4 @@ def _solve(graph: Graph, index: dict[str, int], covariances: Floats) -> Floats:
         among = covariances[:, xs[:, None], xs] + SINGULAR / 1000 * np.eye(len(xs))
         fitted &= (np.linalg.cholesky(among).diagonal(axis1=1, axis2=2) ** 2 > SINGULAR).all(axis=1)
         slopes.append(np.linalg.solve(among, covariances[:, xs, index[outcome], None])[..., 0].T)
-    return np.concatenate(slopes)[:, fitted]
+    return np.concatenate(slopes, dtype=np.float64)[:, fitted]

@@ -41,7 +41,8 @@ class Graph:
         self.texts = self._texts()
         self.halves = self._halves()
         self.residuals = [wrap(node.residual, SMALL) for node in self.nodes]
-        self.labels = [wrap(link.label, SMALL) for links in (diagram.arrows, diagram.curves) for link in links]
+        self.labels = [wrap(arrow.text, SMALL) for arrow in diagram.arrows]
+        self.labels += (wrap(curve.label, SMALL) for curve in diagram.curves)
 
     def stack(self, side: int) -> list[int]:
         return [i for latent, members in self.indicators.items() if self.side[latent] == side for i in members]

@@ -1,4 +1,4 @@
-"""Lays out a path diagram, and gives it more room until nothing is in the way of anything else."""
+"""Lays out a path diagram, and tries again until nothing is in the way of anything else."""
 
 import numpy as np
 
@@ -14,28 +14,40 @@ _STROKE = 0.75
 _DASHES = (3.5, 2.5)
 _HEAD = np.array([0, -6 + 2.1j, -6 - 2.1j])
 _MARGIN = 3
-# Widening and stretching. Past the size of a page, the whole figure is then scaled down.
-_EXPANSIONS = ((1, 1), (1, 1.15), (1.1, 1.3), (1.25, 1.45), (1.5, 1.7), (1.9, 2.1), (2.5, 2.7))
+_HOPELESS_ZOOM = 0.97
+# Each attempt is a search of its own, with every vertical distance multiplied by this much.
+_STRETCHES = (1, 1.15, 1, 1.3, 1.15, 1.5, 1.3, 1.8)
 
 
 def lay_out(diagram: Diagram) -> Scene:
+    return _best(diagram)[1]
+
+
+def is_legible(diagram: Diagram) -> bool:
+    """Whether it fits a page at full size, with nothing on top of anything else."""
+    faults, scene = _best(diagram)
+    return not faults and scene.zoom == 1
+
+
+def _best(diagram: Diagram) -> tuple[int, Scene]:
     graph = Graph(diagram)
     if not graph.core:
-        return Scene(Box(0, 0, _MARGIN, _MARGIN), [])
+        return 0, Scene(Box(0, 0, _MARGIN, _MARGIN), [])
     # A guess at the curves and residuals that stand beyond the outer nodes, which is corrected if they overflow.
     width = MAX_WIDTH - 16 - 30 * bool(diagram.curves) - 35 * len(set(graph.side.values()))
     attempts = []
-    for wider, taller in _EXPANSIONS:
-        grid = Grid(graph, width * wider, taller)
-        rows = best_rows(grid)[None]
-        faults, scene = _drawn(diagram, graph, grid.centres(rows)[0], taller)
-        if wider == 1 and (excess := scene.frame.width - MAX_WIDTH) > 0:
-            narrower = Grid(graph, width - excess - 1, taller)
-            attempts.append(_drawn(diagram, graph, narrower.centres(rows)[0], taller))
+    for seed, stretch in enumerate(_STRETCHES):
+        grid = Grid(graph, width, stretch)
+        rows = best_rows(grid, seed)[None]
+        faults, scene = _drawn(diagram, graph, grid.centres(rows)[0], stretch)
+        if (excess := scene.frame.width - MAX_WIDTH) > 0:
+            narrower = Grid(graph, width - excess - 1, stretch)
+            faults, scene = _drawn(diagram, graph, narrower.centres(rows)[0], stretch)
         attempts.append((faults, scene))
-        if any(faults == 0 for faults, _ in attempts):
+        # No other search would mend a diagram that is far too large.
+        if (not faults and scene.zoom == 1) or attempts[0][1].zoom < _HOPELESS_ZOOM:
             break
-    return min(attempts, key=lambda attempt: attempt[0])[1]
+    return min(attempts, key=lambda attempt: (attempt[0], -attempt[1].zoom))
 
 
 def _drawn(diagram: Diagram, graph: Graph, centres: Spots, stretch: float) -> tuple[int, Scene]:

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from markupsafe import Markup
+
+from covary.apa.style import equals
 from covary.render.figures.model import Drawing
 
 
@@ -23,6 +26,13 @@ class Arrow:
     label: str
     dashed: bool = False
     loading: bool = False  # from a latent variable to one of its indicators, which is drawn beside it
+    symbol: str = ""  # what the label is the value of, such as a_1
+    aside: tuple[str, str] | None = None  # a second symbol and its value
+
+    @property
+    def text(self) -> str:
+        text = equals(self.symbol, self.label) if self.symbol else self.label
+        return Markup("{} ({})").format(text, equals(*self.aside)) if self.aside else text
 
 
 @dataclass(frozen=True)

@@ -68,10 +68,7 @@ class Grid:
         # Latent variables with indicators on one side never stand level, so their columns may nearly coincide.
         sides = [{graph.side.get(i) for i in graph.core if graph.column[i] == c} for c in range(graph.columns)]
         shares = np.array([0.35 if sides[c] | sides[c - 1] in ({LEFT}, {RIGHT}) else 1 for c in range(1, len(sides))])
-        pitch = min(
-            max(room / max(shares.sum(), 0.1), 2 * half + 6 + 40 * (stretch - 1)),
-            _WIDEST_PITCH * max(1, width / _HEIGHT),
-        )
+        pitch = min(max(room / max(shares.sum(), 0.1), 2 * half + 6), _WIDEST_PITCH)
         columns = np.concatenate([[0], shares.cumsum()]) * pitch
         x = np.zeros(len(graph.nodes))
         x[graph.core] = columns[[graph.column[i] for i in graph.core]]
@@ -89,9 +86,9 @@ class Grid:
         return float(max(label + gap, self._offsets[stack].max() * (0.55 + label / 60)))
 
 
-def best_rows(grid: Grid) -> Integers:
-    """Improves a population of candidates by small random changes. The seed is fixed, and so is the result."""
-    graph, random = grid.graph, np.random.default_rng(0)
+def best_rows(grid: Grid, seed: int) -> Integers:
+    """Improves a population of candidates by small random changes. The seed fixes the result."""
+    graph, random = grid.graph, np.random.default_rng(seed)
     count, everyone = len(graph.core), np.arange(_CANDIDATES)
     rows = np.zeros((_CANDIDATES, count), np.intp)
     for column in range(graph.columns):
