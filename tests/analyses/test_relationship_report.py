@@ -156,3 +156,15 @@ def test_two_levels_are_compared_by_their_means(relate):
 def test_refusals(relate, keys, message):
     with pytest.raises(CovaryError, match=message):
         relate(DATA, formats="json", **keys)
+
+
+def test_one_slip_in_the_data_is_not_told_as_a_curve_or_a_paradox(relate):
+    random = np.random.default_rng(3)
+    group = np.repeat([0, 1], 100)
+    x = 165 + 13 * group + random.normal(0, 6, 200)
+    y = 57 + 10 * group + 0.7 * (x - 165) + random.normal(0, 7, 200)
+    x[0], y[0] = 57, 166  # height and weight change places
+    built = relate({"x": x, "y": y, "group": np.where(group, "men", "women").tolist()}, by="group")
+    assert main(built)["simpson"]
+    assert "sensitive to one unusual case" in built.text and "The curve was no longer significant" in built.text
+    assert "clearly positive for “men" in built.text and "an instance of Simpson" not in built.text

@@ -1,7 +1,7 @@
 """The regression checks, applied to each equation of a path or mediation model."""
 
 from dataclasses import replace
-from typing import Final, TypeVar
+from typing import TypeVar
 
 from covary.analyses.mediation.spec import MediationSpec
 from covary.analyses.models.collinearity import coded_category_cautions
@@ -11,12 +11,13 @@ from covary.analyses.path.spec import PathSpec
 from covary.analyses.regression.checks import check
 from covary.analyses.regression.equation import Problem
 from covary.analyses.unit import Caution, Context, Findings
+from covary.spec.report import CautionKind
 from covary.stats.design.matrix import build_design
 from covary.stats.design.terms import Term
 from covary.stats.structural.graph import Graph
 
 R = TypeVar("R", bound=Equations)
-_TOLD_TOGETHER: Final = ("nonlinearity", "heteroscedasticity", "non-normality", "outlier")
+_TOLD_TOGETHER: tuple[CautionKind, ...] = ("nonlinearity", "heteroscedasticity", "non-normality", "outlier")
 
 
 def diagnose(spec: PathSpec | MediationSpec, context: Context, findings: Findings[R]) -> Findings[R]:

@@ -67,6 +67,12 @@ class Unusual:
     outlying: Sequence[Flagged]
     influential: Sequence[Flagged]
     only_remote: int = field(metadata=PRIVATE)  # far from the other cases, and neither of those
+    straight_without: bool = field(metadata=PRIVATE)  # the other cases show no significant curve
+
+    @property
+    def decisive(self) -> bool:
+        """Whether they change what the correlation says."""
+        return self.pattern != "unchanged" or self.significance_lost
 
 
 @dataclass(frozen=True)
@@ -101,6 +107,7 @@ class Grouping:
     within: Correlation | None = None
     between: Correlation | None = None
     simpson: bool | None = None
+    dissenting: Sequence[str] = field(default=(), metadata=PRIVATE)  # groups clearly opposite in sign to `within`
     numbered: bool = field(default=False, metadata=PRIVATE)  # so a level means little without its variable's name
     within_band: int = field(default=0, metadata=PRIVATE)
 

@@ -69,14 +69,16 @@ def grouped(
     each = [groups.group(*pair, inference) for pair in zip(xs, ys, strict=True)]
     within = groups.within(xs, ys, inference)
     between = groups.between(each, float(x.std()), float(y.std()), inference)
+    by_level = dict(zip(levels, each, strict=True))
     found = Grouping(
-        groups=dict(zip(levels, each, strict=True)),
+        groups=by_level,
         homogeneity=groups.homogeneity(each),
         within_r=within.r,
         between_r=between.r if between else None,
         within=within,
         between=between,
         simpson=within.r * overall.r < 0 and all(_two_sided_p(one) < context.alpha for one in (within, overall)),
+        dissenting=[name for name, group in by_level.items() if group.excludes_zero and group.r * within.r < 0],
         numbered=not all(level[0].isalpha() for level in levels),
         within_band=band(within.r, context.strength),
     )

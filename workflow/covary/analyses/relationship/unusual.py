@@ -9,6 +9,7 @@ from covary.stats.correlation.distortion import remoteness
 from covary.stats.correlation.inference import Correlation, Inference
 from covary.stats.correlation.partial import pattern
 from covary.stats.correlation.pearson import correlate, is_dichotomy
+from covary.stats.correlation.shape import curvature
 from covary.stats.diagnostics.influence import MAX_FLAGGED, linear_measures
 from covary.stats.distributions import t_critical
 from covary.stats.inference.errors import Observations
@@ -38,6 +39,7 @@ def unusual_cases(
 
     count = int(apart.sum())
     without = inference.pearson(correlate(x[~apart], y[~apart]), n - count)
+    curve = curvature(x[~apart], y[~apart]) if without.defined else None
     return Unusual(
         n=count,
         cases=[one.case for one in flagged(apart, cooks)],
@@ -48,4 +50,5 @@ def unusual_cases(
         outlying=flagged(outlying, deleted),
         influential=flagged(influential, cooks),
         only_remote=count - int((outlying | influential).sum()),
+        straight_without=without.defined and not (curve and curve.p < context.alpha),
     )
