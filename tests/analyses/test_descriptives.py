@@ -85,6 +85,11 @@ def test_too_many_groups_are_refused(build):
         build({"x": range(30), "g": range(30)}, described("x", by="g"))
 
 
+def test_an_exclusion_without_a_reason_is_put_in_words(build):
+    built = build({"x": [1, 2, 3, 4, 50]}, described("x"), {"exclude": [{"when": "abs(z(x)) > 1.5"}]})
+    assert "Cases were excluded if x was more than 1.5 SD from the mean (n = 1)." in built.text
+
+
 def test_the_method_tells_each_step(build):
     data = {"id": [1, 2, 2, 3, 4, 5, 6], "age": [17, 20, 21, math.nan, 30, 40, 50], "gpa": [3, 2, 2, 7, -9, 1, 4]}
     dataset = {
@@ -98,7 +103,7 @@ def test_the_method_tells_each_step(build):
     }
     text = build(data, described("root"), dataset).text
     for sentence in (
-        "They were surveyed in spring.",
+        "The students were surveyed in spring.",
         "only its last record was kept, which removed one record.",
         "if they were minors (n = 1); one student with missing values could not be assessed and was kept.",
         "This left five students.",

@@ -39,6 +39,8 @@ SAME = {
     "header of two rows": "x,Mood,,\n,pre,mid,post\n1.5,1,2,3\n2.5,2,3,4\n-3,3,4,5\n",
     "qualtrics without its third row": "x,Q2\nHow old are you?,What sex?\n1.5,F\n2.5,M\n-3,M\n",
     "anonymous surveymonkey": "x,Rate,,Sex\nOpen-Ended Response,A,B,Response\n1.5,1,2,F\n2.5,3,4,M\n-3,3,4,M\n",
+    "scattered notes": PLAIN + "Some,,\n,more words,\n,,here\n",
+    "no units": PLAIN.replace("y\nAl", "y\n,-,-\nAl"),
     "upper case": PLAIN.upper(),
     "formatted": 'name,x,y\nAl,$1.50,10\nBo,2.5 %,20\nCy,"−3",30\n',
     "bad bytes elsewhere": PLAIN.replace("Bo", "Bö").encode("cp1252"),

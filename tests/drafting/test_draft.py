@@ -51,6 +51,19 @@ def test_labelled_codes_are_settled(tmp_path, build):
     assert counts == {"Low": 6, "Medium": 6, "High": 6}
 
 
+def test_personal_columns_are_told_from_measures_that_share_their_words(tmp_path):
+    personal = {
+        "name2": ["Ann", "Bo"],
+        "phone_home": [5550101, 5550102],
+        "teacher": ["Ms. Li", "Mr Oz"],
+        "latitude": [1.5, 2.5],
+    }
+    pd.DataFrame({**personal, "hours on phone": [2, 3], "name_recall": [7, 9]}).to_csv(
+        path := tmp_path / "d.csv", index=False
+    )
+    assert list(drafted(path)[1]["variables"]) == ["hours_on_phone", "name_recall"]
+
+
 def test_a_file_with_nothing_to_describe_says_why(tmp_path):
     (path := tmp_path / "d.csv").write_text("email,wave\na@example.org,1\nb@example.org,1\n")
     with pytest.raises(CovaryError, match=r'"email" looks personal\. "wave" does not vary'):

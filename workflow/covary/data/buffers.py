@@ -54,6 +54,11 @@ def from_numbers(values: NDArray[Any], present: Mask | None = None) -> Arrow:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
+def filtered(values: Floats, rows: Mask) -> Floats:
+    """Read-only. Arrow copies whole runs, which is several times as fast as NumPy when few rows are dropped."""
+    return view(from_numbers(values).filter(from_mask(rows)), np.float64)
+
+
 def from_bytes(offsets: Integers, content: object, present: Mask) -> Arrow:
     return pa.Array.from_buffers(TEXT, len(present), [packed(present), pa.py_buffer(offsets), pa.py_buffer(content)])
 

@@ -75,6 +75,8 @@ class Cells:
         """The cells that a spec means by this code: the same number, the same text, or a value with that label."""
         number, key = numerals.typed_number(typed), folded(typed)
         exact = not math.isnan(number) and (abs(number) < 2**53 or self.codes is None)
+        if exact and not self.ends[0] <= number <= self.ends[1]:
+            return np.zeros(len(self), np.bool_)
         found = self.numbers == number if exact else self._among([word == key for word in self._keys])
         if key in ("inf", "-inf", "infinity", "-infinity"):
             found |= self.numbers == float(key)

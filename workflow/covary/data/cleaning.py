@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from covary.arrays import Floats, Integers
-from covary.data import keys
+from covary.arrays import Floats, Mask
+from covary.data import buffers, keys
 from covary.data.catalogue import Catalogue
 from covary.data.dataset import Blanked, Condition, Dataset, Exclusion, Flow
 from covary.data.frame import Frame
@@ -139,6 +139,7 @@ class _Cleaner:
     def dataset(self, names: list[str], conditions: list[str]) -> Dataset:
         rows = self.maker.rows
         made, errors = {}, {}
+        self.maker.prepare(names)
         for name in names:
             try:
                 made[name] = self._analysable(name)
@@ -165,7 +166,7 @@ class _Cleaner:
         self.maker.forget()
         variables, columns, usable = {}, {}, list(made)
         with ThreadPoolExecutor(2) as pool:  # only two at a time, since each frees its full-length column
-            for variable, column in pool.map(lambda name: _on_rows(name, made.pop(name), kept), usable):
+            for variable, column in pool.map(lambda name: _on_rows(name, made.pop(name), rows), usable):
                 variables[variable.name], columns[variable.name] = variable, column
         sample = Sample(variables, columns, kept + 1, self.ids, self.spec.names_cases)
         return Dataset(sample, flow, frozenset(self.existing), errors, chosen)
@@ -186,9 +187,9 @@ def _needs_text(rules: VariableSpec) -> bool:
     return (is_column and rules.type == "categorical") or any(map(is_placeholder, [*rules.level_names, *rules.recode]))
 
 
-def _on_rows(name: str, made: Made, rows: Integers) -> tuple[Variable, Floats]:
+def _on_rows(name: str, made: Made, rows: Mask) -> tuple[Variable, Floats]:
     values = made.values
-    data = np.ascontiguousarray(values.data if len(rows) == len(values.data) else values.data.take(rows, mode="clip"))
+    data = np.ascontiguousarray(values.data) if rows.all() else buffers.filtered(values.data, rows)
     reference = values.reference or next(iter(values.levels), None)
     variable = replace(made.variable, name=name, levels=values.levels, reference=reference, ordered=values.ordered)
     return drop_empty_levels(variable, data) if values.levels else (variable, data)

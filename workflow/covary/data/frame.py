@@ -90,6 +90,11 @@ class Frame:
     def has(self, name: str) -> bool:
         return self._is_source(name) or any(part.fitting(name) for part in self._all_parts)
 
+    def holds_text(self, name: str) -> bool:
+        """Whether the column has text that is still to be parsed."""
+        stored = (part.contents.columns.get(index) for part in self._all_parts for index in part.fitting(name))
+        return any(column and column.text is not None for column in stored)
+
     def _is_source(self, name: str) -> bool:
         return len(self._parts) > 1 and folded(name) == SOURCE
 

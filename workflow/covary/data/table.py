@@ -165,7 +165,7 @@ def level_of(variable: Variable, typed: str) -> str:
 
 def drop_empty_levels(variable: Variable, codes: Floats) -> tuple[Variable, Floats]:
     present = ~np.isnan(codes)
-    indices = codes[present].astype(np.intp)
+    indices = (codes if present.all() else codes[present]).astype(np.intp)
     used = np.bincount(indices, minlength=len(variable.levels)) > 0
     if used.all() or not used.any():
         return variable, codes

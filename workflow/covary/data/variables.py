@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,7 +19,7 @@ from covary.data.formula.evaluation import Scope
 from covary.data.formula.syntax import names_in, parse, renamed
 from covary.data.frame import Frame
 from covary.data.limits import MAX_DERIVATION_DEPTH
-from covary.data.spelling import quoted
+from covary.data.spelling import folded, quoted
 from covary.data.table import Expression, Variable
 from covary.data.values import Values
 from covary.errors import CovaryError
@@ -80,6 +82,20 @@ class Maker:
 
     def forget(self) -> None:
         self._made.clear()
+
+    def prepare(self, names: Iterable[str]) -> None:
+        """Makes side by side the variables that are columns. `make` meets a fault again, and reports it."""
+
+        def attempt(entry: Entry) -> None:
+            with suppress(CovaryError):
+                self._made[entry] = self._make(entry)
+
+        entries = [entry for entry in map(self.catalogue.find, names) if entry and entry not in self._made]
+        # One variable for each column, so that no two threads parse the same one.
+        by_column = {folded(column): entry for entry in entries if (column := self.catalogue.column(entry))}
+        slowest_first = sorted(by_column, key=self.frame.holds_text, reverse=True)
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(attempt, map(by_column.__getitem__, slowest_first)))
 
     def make(self, name: str, within: Entry | None = None) -> Made:
         entry = self.catalogue.require(name, within)

@@ -9,6 +9,7 @@ from covary.data import keys
 from covary.data.cells import Cells
 from covary.data.coding import Coder
 from covary.data.frame import Frame
+from covary.data.spelling import is_placeholder
 from covary.data.values import Values
 from covary.drafting import privacy
 from covary.errors import CovaryError
@@ -18,6 +19,7 @@ from covary.spec.validation import validate
 MAX_DRAFTED = 300
 _MAX_CATEGORIES = 12
 _MAX_CODES = 6
+_SMALL_NUMBER = 500  # below any postal code, telephone number or stored date
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,9 @@ def survey_columns(file: Path, encoding: str | None) -> Survey:
 def _column(frame: Frame, heading: str) -> Column:
     try:
         cells = frame.cells(heading)
-        if privacy.looks_personal(heading, cells.codebook.label, cells.words[:200].to_pylist()):
+        has_words = (cells.is_text() & ~cells.words_where(is_placeholder)).any() or cells.codebook.value_labels
+        is_small_number = not has_words and max(map(abs, cells.ends)) < _SMALL_NUMBER
+        if privacy.looks_personal(heading, cells.codebook.label, cells.words[:200].to_pylist(), is_small_number):
             return Column(heading, "looks personal")
         if privacy.names_an_id(heading):
             groups = keys.identifiers(cells, heading)[1]

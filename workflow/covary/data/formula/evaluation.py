@@ -148,7 +148,9 @@ class Scope:
             ours, theirs = _recoded(values, levels), _recoded(other, levels)
         else:
             ours, theirs = _codes(values, what), _codes(other, _described(right))
-        return np.where(np.isnan(ours) | np.isnan(theirs), np.nan, _RELATIONS[relation](ours, theirs))
+        truth = np.asarray(_RELATIONS[relation](ours, theirs), np.float64)
+        truth[np.isnan(ours) | np.isnan(theirs)] = np.nan
+        return truth
 
 
 def _described(node: Expression) -> str:

@@ -20,7 +20,7 @@ from covary.data.readers.stored import StoredColumn, blank_text
 
 Block: TypeAlias = bytes | bytearray
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 21
 USUAL_BLANKS = ["", "NA", "N/A", "NaN", "nan", "NULL", "null", ".", "#N/A", "#NULL!", " "]
 _NO_MARK = "\x01"  # until the decimal mark is settled, only whole numbers convert
 
@@ -29,7 +29,7 @@ def blocks_of(stream: BufferedReader, size: int) -> Iterator[bytearray]:
     """Each ends with a line that closes its quotation marks, where there is one to be found."""
     while count := stream.readinto(block := bytearray(size)):
         block[count:] = stream.readline()
-        quotes = block.count(b'"', 0, block.rfind(b'"') + 1)
+        quotes = block.count(b'"') if b'"' in block else 0  # looking is far quicker than counting
         for _ in range(1000):
             if quotes % 2 == 0:
                 break
@@ -75,12 +75,18 @@ class BlockParser:
 
     def _table(self, block: Block, skipped_lines: int, numeric: Collection[int]) -> Arrow:
         types = {str(i): pa.float64() if i in numeric else pa.binary() for i in range(self.width)}
+        is_quoted = b'"' in block
         return pa.csv.read_csv(
             pa.BufferReader(block),
             pa.csv.ReadOptions(
                 column_names=list(types), skip_rows=skipped_lines, block_size=len(block) + 1, use_threads=False
             ),
-            pa.csv.ParseOptions(delimiter=self.delimiter, newlines_in_values=b'"' in block, ignore_empty_lines=False),
+            pa.csv.ParseOptions(
+                delimiter=self.delimiter,
+                quote_char=is_quoted and '"',
+                newlines_in_values=is_quoted,
+                ignore_empty_lines=False,
+            ),
             pa.csv.ConvertOptions(column_types=types, null_values=USUAL_BLANKS, decimal_point=self.decimal or _NO_MARK),
         )
 

@@ -17,7 +17,7 @@ from covary.errors import CovaryError, Location
 
 FOOTER_ROWS = 30
 _NOTE = re.compile(r"(notes?|sources?|data source|quellen?|fuente|anmerkung|key|legend)\s*[:.]|[*†©]|#\s")
-_RULE = re.compile(r"[-–—=_*\s]{3,}")
+_RULE = re.compile(r"[-–—=_*`\s]{3,}")
 _SUMMARY = re.compile(
     rf"({TOTAL}|sums?|summe|means?|averages?|avg\.?|median|mittelwert|moyenne|promedio|standard deviation"
     r"|std?\.? ?dev\.?)\s*(\(.*\))?:?"
@@ -52,8 +52,12 @@ class Body:
         length = 0
         for i in reversed(range(1, len(self.tail))):
             row, apart = self.tail[i], len(gaps) < 4 and any(gap <= i for gap in gaps)
-            label = _label(row)
-            is_statistic = bool(_STATISTIC.fullmatch(label)) and self._is_only_one(row)
+            # Words scattered over the rows below show that the table has ended.
+            apart |= any(
+                self._lacks_name(below) and not any(map(is_number, below))
+                for below in self.tail[len(self.tail) - length :]
+            )
+            is_statistic = bool(_STATISTIC.fullmatch(_label(row))) and self._is_only_one(row)
             if (
                 self._is_computed_summary(i)
                 or self._is_named_summary(row)

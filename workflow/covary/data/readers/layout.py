@@ -126,9 +126,8 @@ def _is_second_header(below: Sequence[Row], numeric: frozenset[int]) -> bool:
     if any(map(is_number, row)) or 2 * len(words) <= len(numeric) or known & set(row):
         return False
     # A first case without results still has a name, and says the same of each result or why it has none.
-    is_named = len(texts) > len(words)
-    if all(_NO_RESULT.fullmatch(folded(word)) for word in words):
-        return False
-    if len(set(words)) == 1 and (is_named or len(row) == len(words)) and not words[0].rstrip().endswith("?"):
+    could_be_case = len(texts) > len(words) or len(row) == len(words)
+    is_uniform = len(set(words)) == 1 and not words[0].rstrip().endswith("?")
+    if could_be_case and (is_uniform or all(_NO_RESULT.fullmatch(folded(word)) for word in words)):
         return False
     return not any(re.fullmatch(r"\S*[0-9]\S*", cell) for cell in texts if cell not in words)
