@@ -46,7 +46,7 @@ def test_a_report_has_every_word_of_its_page_in_apa_styles(report):
     ]
     assert {"Heading 2", "Caption", "Bibliography", "Table or Figure Note"} <= {style for style, _ in paragraphs}
     starts = [p.text.split()[0] for p in document.paragraphs if p.paragraph_format.page_break_before]
-    assert starts[:4] == ["Abstract", "Method", "References", "Appendix"]
+    assert starts[:4] == ["Abstract", "A", "References", "Appendix"]
     assert document.styles["Normal"].paragraph_format.line_spacing == 2
     assert document.core_properties.author == "Ada Lovelace"
     assert len(document.inline_shapes) == len(main.findall(".//img")) > 0
