@@ -4,6 +4,7 @@ analyses:
   main:
     type: logistic
     outcome: low
+    event: low
     predictors: [lwt, smoke, ht]
     control: [age]
     predict:

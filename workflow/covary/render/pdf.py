@@ -44,7 +44,7 @@ def pdf(page: str, attachments: Mapping[str, bytes]) -> Pdf:
     ]
     float_exhibits(tree := html.document_fromstring(page, html.HTMLParser(huge_tree=True)))
     printed = html.tostring(tree, encoding="unicode", doctype="<!DOCTYPE html>")
-    document = weasyprint.HTML(string=_with_numbers_whole(printed), url_fetcher=fetcher)
+    document = weasyprint.HTML(string=_for_good_line_breaks(printed), url_fetcher=fetcher)
     log = BufferingHandler(sys.maxsize)  # WeasyPrint tells of a missing glyph nowhere else
     weasyprint.LOGGER.addHandler(log)
     try:
@@ -55,10 +55,12 @@ def pdf(page: str, attachments: Mapping[str, bytes]) -> Pdf:
     return Pdf(content, "".join(dict.fromkeys(found[1] for found in missing if found)))
 
 
-def _with_numbers_whole(page: str) -> str:
-    """Pango would end a line on the point of .05, unless a word joiner follows it."""
+def _for_good_line_breaks(page: str) -> str:
     head, tag, body = page.partition("<body")
-    return head + tag + re.sub(r"(?<=[\s(\[−>])\.(?=\d)", ".\u2060", body)
+    # Pango would end a line on the point of .05, unless a word joiner follows it.
+    body = re.sub(r"\.(?<=[\s(\[−>]\.)(?=\d)", ".\u2060", body)
+    # When the space that ends a run of text overhangs the margin, WeasyPrint breaks after the run's first word.
+    return head + tag + re.sub(r" (<(?:i|b|em|strong|a)\b[^>]*>)", r"\1 ", body)
 
 
 @cache
