@@ -5,11 +5,11 @@ description: >-
   Hosmer and Lemeshow in 1989, and come from the R package MASS.
 variables:
   low:
-    label: low birth weight
-    description: a weight below 2,500 grams
+    label: birth weight
+    description: counted as low below 2,500 grams
     levels:
-      0: no
-      1: yes
+      0: normal
+      1: low
   age:
     label: maternal age
     unit: years

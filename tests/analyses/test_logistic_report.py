@@ -73,6 +73,16 @@ def test_the_report_names_the_event_and_gives_probabilities(fit):
     assert f"the probability that result was “failed” was {points:.1f} percentage points lower" in built.text
 
 
+def test_a_yes_is_named_as_the_event_and_an_awkward_unit_is_rescaled(fit):
+    data = {"y": np.where(Y, "yes", "no"), "x": X, "pay": np.arange(len(Y)) % 11 * 5000}
+    built = fit(["x", "pay"], data, {"variables": {"y": {"label": "intention"}, "pay": {"unit": "pesos"}}}, page=True)
+    ratio = np.exp(1e4 * main(built)["coefficients"]["pay"]["b"])
+    assert "predict intention (“yes” rather than “no”)" in built.text
+    assert "the odds that intention was “yes” were" in built.text
+    assert f"OR = {ratio:.2f} per 10,000 pesos" in built.text
+    assert "Pay (per 10,000 pesos)" in built.text
+
+
 def test_a_product_is_probed_in_odds(fit):
     built = fit(PRODUCT, report={"alpha": 0.4}, page=True)
     assert f"when s was 1, OR = {np.exp(LOGISTIC['slope_where_s'][0]):.2f}" in built.text

@@ -26,7 +26,8 @@ def test_negating_the_outcome_swaps_the_words_and_keeps_the_size(fit):
 
 def test_a_tiny_slope_keeps_its_digits_and_is_rescaled(fit):
     text = fit(["x"], {"x": X * 1e4, "y": -Y}, {"variables": {"x": {"unit": "dollars"}}}, page=True).text
-    assert f"b = −{np.polyfit(X, Y, 1)[0] / 1e4:.6f}" in text
+    assert f"b = −{np.polyfit(X, Y, 1)[0]:.2f} per 10,000 dollars, 95% CI" in text
+    assert f"−{np.polyfit(X, Y, 1)[0] / 1e4:.6f}" in text
     assert "lower for each additional 10,000 dollars of x" in text
 
 
@@ -39,7 +40,7 @@ def test_a_null_result_gets_an_interval_and_no_direction(fit):
 def test_the_reference_level_runs_through_the_report(fit):
     built = fit(["x", "g"], NAMED | {"y": Y + 5 * (np.array(DATA["g"]) == "b")}, reference={"g": "urban"}, page=True)
     assert list(main(built)["coefficients"])[2:] == ["g[remote]", "g[rural]"]
-    assert "Relative to “urban,” it was" in built.text
+    assert "higher in the rural group than in the urban group" in built.text
     assert "The reference level is “urban” for g" in built.text
 
 
@@ -77,6 +78,45 @@ def test_significance_gained_by_trimming_is_not_reported(fit):
     assert main(built)["sensitivity"]["without_flagged"]["changed"] == ["x"]
     assert "should be treated as fragile" in built.text
     assert "be significant" not in built.text
+
+
+def test_plural_labels_and_levels_take_their_own_grammar(fit):
+    data = {"y": Y + 9 * np.array(DATA["s"]), "x": X, "sex": ["Women" if s else "Men" for s in DATA["s"]]}
+    labels = {"y": {"label": "test scores"}, "x": {"label": "years of service", "unit": "years"}}
+    text = fit(["sex", "x"], data, {"variables": labels}, page=True).text
+    for phrase in ("Test scores were regressed", "higher among women", "each additional year of service was"):
+        assert phrase in text
+
+
+def test_the_prose_gives_the_vif_that_the_table_prints(fit):
+    built = fit(["x", "z", "g"], DATA | {"x": X + 9 * (np.array(DATA["g"]) == "b")}, page=True)
+    assert f"largest VIF = {max(term['vif'] for term in main(built)['collinearity'].values()):.2f}" in built.text
+
+
+def test_a_joint_test_is_repeated_with_hc3_errors(fit):
+    data = DATA | {"y": Y + 0.25 * X * (np.array(DATA["g"]) == "b")}
+    classical, robust = (
+        main(fit(["x*g"], data, standard_errors=kind))["terms"]["x*g"] for kind in ("classical", "hc3")
+    )
+    built = fit(["x*g"], data, report={"alpha": (classical["p"] + robust["p"]) / 2}, page=True)
+    hc3 = main(built)["sensitivity"]["hc3"]
+    assert (hc3["terms"], hc3["changed_terms"]) == ({"x*g": robust}, ["x*g"])
+    assert "With them, the x × g interaction" in built.text
+    assert f"significant, F(2, 84) = {robust['f']:.2f}" in built.text
+
+
+def test_unequal_variance_is_a_caution_under_robust_errors_too(fit):
+    built = fit(["x"], {"x": X, "y": Z * (X - X.min()) ** 2}, standard_errors="hc3", page=True)
+    assert "heteroscedasticity" in cautions(built)
+    assert "The robust standard errors allow for this" in built.text
+
+
+def test_possible_codes_are_mentioned_once_in_a_report(build):
+    model = {"type": "regression", "outcome": "y", "predictors": ["k"]}
+    built = build(DATA | {"k": [10, 25, 900] * 30}, {"first": model, "second": model | {"control": ["x"]}})
+    messages = [c["message"] for c in built.results["cautions"] if c["kind"] == "coded-categories"]
+    assert messages[0] == messages[1]
+    assert built.text.count(messages[0]) == 1
 
 
 def test_a_selection_that_finds_nothing_is_a_result(fit):

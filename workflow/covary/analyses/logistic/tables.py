@@ -1,6 +1,7 @@
 """The tables of a logistic regression."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from covary.analyses.logistic.equation import Coefficient
 from covary.analyses.logistic.result import Logistic
@@ -17,7 +18,7 @@ from covary.analyses.models.tables import (
     step_heading,
 )
 from covary.analyses.unit import Presentation
-from covary.apa.numbers import bounded, degrees, fixed, integer, percent
+from covary.apa.numbers import bounded, degrees, fixed, integer, percent, plain
 from covary.apa.style import Style, equals
 from covary.apa.table import Cell, Column, Row, Table, stub
 from covary.apa.words import capital
@@ -67,10 +68,14 @@ def _coefficients(result: Logistic, style: Style) -> Table:
 
 def _marginal_effects(result: Logistic, style: Style) -> Table:
     def cells(name: str) -> list[str]:
-        found = result.marginal_effects[name]
-        return estimate_cells(100 * found.effect, 100 * found.se, [100 * end for end in found.ci])
+        found, scale = result.marginal_effects[name], 100 * result.outline.term_of(name).step
+        return estimate_cells(scale * found.effect, scale * found.se, [scale * end for end in found.ci])
 
-    variables = result.outline.named(result.outline.variables)
+    def labelled(term: Predictor) -> Predictor:
+        unit = result.outline.codings[term.name].variable.unit or "units"
+        return replace(term, label=f"{term.label} (per {plain(term.step)} {unit})") if term.rescaled else term
+
+    variables = map(labelled, result.outline.named(result.outline.variables))
     headings = [stub("Predictor"), Column("Percentage points"), *columns("SE"), *interval_columns(style)]
     return Table(headings, coefficient_rows(variables, cells, intercept=False))
 

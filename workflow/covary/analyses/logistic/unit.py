@@ -23,7 +23,7 @@ from covary.analyses.models.probing import Probe, check_at
 from covary.analyses.models.steps import Model, take_steps
 from covary.analyses.unit import Caution, Context, Findings, Unit
 from covary.stats.design.averages import Averages
-from covary.stats.design.terms import uncontained
+from covary.stats.design.terms import uncontained, without
 from covary.stats.diagnostics.influence import logistic_measures
 from covary.stats.logistic.effects import marginal_effects
 
@@ -51,7 +51,7 @@ def estimate(spec: LogisticSpec, context: Context) -> Findings[Logistic]:
         plan.models(),
         spec.block_labels,
         lambda model: (at_step(model).summary(), at_step(model).coefficients(confidence)),
-        lambda before, after: at_step(after).test([term for term in after if term not in before]),
+        lambda before, after: at_step(after).test(without(after, before)),
         context.alpha,
     )
     model = outline(design, plan.terms, plan.controls, _RESCALE_FROM)

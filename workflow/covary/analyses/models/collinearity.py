@@ -29,9 +29,10 @@ class Inflation:
 class Overlap:
     """Collinearity among the variables themselves, leaving out what their products and powers cause."""
 
-    largest: float  # VIF^(1/df)
     variables: int
-    generalized: bool  # the largest belongs to a term with several columns
+    largest: float  # VIF, as a table prints it
+    df: int  # of that term
+    worst: Inflation  # for its degrees of freedom, which is how it is judged
 
 
 def inflation(decomposition: Decomposition, design: Design, terms: tuple[Term, ...]) -> dict[str, Inflation]:
@@ -43,9 +44,10 @@ def inflation(decomposition: Decomposition, design: Design, terms: tuple[Term, .
 
 def overlap(decomposition: Decomposition, design: Design, terms: tuple[Term, ...]) -> tuple[Overlap, list[Caution]]:
     found = inflation(decomposition, design, tuple(term for term in terms if term.degree == 1))
-    worst = max(found.values(), key=lambda term: term.per_df, default=Inflation(1, 1, 1))
+    each = list(found.values()) or [Inflation(1, 1, 1)]
     high = [name for name, term in found.items() if term.per_df > HIGH_VIF]
-    summary = Overlap(worst.per_df, len(found), worst.df > 1)
+    largest = max(each, key=lambda term: term.vif)
+    summary = Overlap(len(found), largest.vif, largest.df, max(each, key=lambda term: term.per_df))
     return summary, [Caution("collinearity", {"names": high, "overlap": summary})] if high else []
 
 

@@ -16,7 +16,6 @@ _NATURAL_EVENTS = {frozenset(pair): pair[1] for pair in (("0", "1"), ("no", "yes
 class Event:
     level: str
     other: str
-    natural: bool  # it is the 1, yes or true of its pair, so that the outcome's label can stand for it
 
 
 def is_two_valued(sample: Sample, name: str) -> bool:
@@ -48,8 +47,7 @@ def code_event(sample: Sample, name: str, typed: str | None) -> tuple[Floats, Ev
     except CovaryError as error:
         raise CovaryError(error.message, key=("event",)) from None
     index = variable.levels.index(level)
-    event = Event(level, variable.levels[1 - index], level.casefold() == natural)
-    return (grouped.columns[name] == index).astype(float), event
+    return (grouped.columns[name] == index).astype(float), Event(level, variable.levels[1 - index])
 
 
 def _same_number(level: str, typed: str) -> bool:

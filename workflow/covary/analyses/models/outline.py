@@ -26,7 +26,7 @@ class Predictor:
     levels: Mapping[str, str]  # for each of its coefficients, the levels that it stands for, if any
     control: bool
     contained: bool  # by a higher-order term of the final model
-    step: float  # a round amount of a numeric variable, to state its slope by
+    rescaled: Mapping[str, float]  # for each variable whose unit is awkward, a round amount to state slopes by
 
     def __str__(self) -> str:
         return self.label
@@ -39,9 +39,16 @@ class Predictor:
     def coefficients(self) -> list[str]:
         return list(self.levels)
 
+    @property
+    def step(self) -> float:
+        return math.prod(self.rescaled.get(name, 1) ** power for name, power in self.powers)
+
+    def scaled(self, slope: float) -> float:
+        return slope * self.step
+
     def size(self, slope: float, scale: float = 1) -> float:
         """What one step amounts to, without its sign. A scale of 100 turns a probability into percentage points."""
-        return abs(slope) * (self.step if self.kind == "numeric" else 1) * scale
+        return abs(self.scaled(slope)) * scale
 
 
 @dataclass(frozen=True)
@@ -87,6 +94,9 @@ class Outline:
     def labelled(self, slopes: Iterable[str]) -> list[str]:
         return [self.labels[name] for name in slopes]
 
+    def term_of(self, slope: str) -> Predictor:
+        return next(term for term in self.terms.values() if slope in term.levels)
+
     def value(self, name: str, value: float | str) -> str:
         return value_label(self.codings[name], value)
 
@@ -108,6 +118,7 @@ class Outline:
 def outline(full: Design, final: Sequence[Term], controls: Collection[Term], rescale_from: float = 100) -> Outline:
     """A slope is stated per 10, 100 or more units once the variable's SD reaches `rescale_from`."""
     contained = set(final) - set(uncontained(final))
+    steps = {name: _step(c, rescale_from) for name, c in full.codings.items() if not c.variable.categorical}
     terms = {}
     for term in full.terms:
         coding, columns = full.codings[term.variables[0]], [full.columns[j] for j in full.places([term])]
@@ -119,7 +130,7 @@ def outline(full: Design, final: Sequence[Term], controls: Collection[Term], res
             levels={column.name: " × ".join(f.level for f in column.factors if f.level) for column in columns},
             control=term in controls,
             contained=term in contained,
-            step=_step(coding, rescale_from),
+            rescaled={name: steps[name] for name in term.variables if steps.get(name, 1) != 1},
         )
     labels = {column.name: _column_label(column, full) for column in full.columns}
     factors = {column.name: column.factors for column in full.with_terms(final).columns}

@@ -6,7 +6,7 @@ from typing import Generic, Literal, Protocol, TypeAlias, TypeVar
 
 from covary.analyses.unit import PRIVATE
 from covary.stats.design.matrix import Design
-from covary.stats.design.terms import Term, uncontained
+from covary.stats.design.terms import Term, uncontained, without
 
 Model: TypeAlias = tuple[Term, ...]
 _NOTABLE_CHANGE = 0.1
@@ -62,15 +62,15 @@ def take_steps(
     for i, (before, after) in enumerate(zip([controls, *models], models, strict=False)):
         fit, coefficients = describe(after)
         # A slope that a new product contains has changed its meaning, so it is not compared.
-        kept = [term for term in uncontained(after) if term in before and term not in controls]
+        kept = without(uncontained(after), [*without(after, before), *controls])
         names = [design.columns[j].name for j in design.places(kept)]
         pairs = [(name, steps[-1].coefficients[name], coefficients[name]) for name in names]
         pairs = [(name, old, new) for name, old, new in pairs if new.se and min(old.p, new.p) < alpha]
         steps.append(
             Step(
                 label=labels[i] if labels else None,
-                entered=[term.name for term in after if term not in before],
-                removed=[term.name for term in before if term not in after],
+                entered=[term.name for term in without(after, before)],
+                removed=[term.name for term in without(before, after)],
                 fit=fit,
                 coefficients=coefficients,
                 change=compare(before, after),

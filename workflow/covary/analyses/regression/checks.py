@@ -15,7 +15,7 @@ from covary.analyses.models.influence import (
     influence_cautions,
     unflagged_rows,
 )
-from covary.analyses.regression.equation import Equation
+from covary.analyses.regression.equation import Equation, TermTest
 from covary.analyses.unit import PRIVATE, Caution, Context
 from covary.arrays import Floats
 from covary.data.table import Case
@@ -45,6 +45,12 @@ class Diagnostics:
     durbin_watson: float
     outlier: Outlier | None
     notes: Mapping[str, str]  # why a test is null
+
+
+@dataclass(frozen=True)
+class RobustRefit(Refit):
+    terms: Mapping[str, TermTest]  # those with several coefficients, whose joint test no single slope stands for
+    changed_terms: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -94,11 +100,11 @@ def _diagnose(
     cautions, outcome = [], problem.outcome
     if curvature and curvature.p < alpha:
         cautions.append(Caution("nonlinearity", {"outcome": outcome, "test": curvature, "gain": gain}))
-    # Robust errors already allow for unequal variance.
-    if spread and spread.p < alpha and problem.errors == "classical":
+    if spread and spread.p < alpha:
         ratio = spread_ratio(fitted, residuals)
         facts = {"outcome": outcome, "test": spread, "ratio": max(ratio, 1 / ratio) if ratio else np.nan}
-        cautions.append(Caution("heteroscedasticity", {**facts, "rising": ratio > 1}))
+        facts |= {"rising": ratio > 1, "robust": problem.errors != "classical"}
+        cautions.append(Caution("heteroscedasticity", facts))
     if outlier and outlier.p_bonferroni < alpha:
         cautions.append(Caution("outlier", {"outcome": outcome, "test": outlier}))
     if shapiro and shapiro.p < _NORMALITY_ALPHA and fit.n < _NORMALITY_CASES:
@@ -134,4 +140,15 @@ def _sensitivity(equation: Equation, measures: CaseMeasures, context: Context) -
     without = compared(trimmed, "without_flagged", "none-flagged" if kept.all() else "not-estimable")
     ordinary = problem.errors == "classical"
     robust = replace(problem, errors="hc3").attempt() if ordinary else None
-    return Sensitivity(without, compared(robust, "hc3", "leverage-one" if ordinary else "already-robust"), notes)
+    hc3 = compared(robust, "hc3", "leverage-one" if ordinary else "already-robust")
+    return Sensitivity(
+        without, _with_joint_tests(hc3, equation, robust, context.alpha) if hc3 and robust else None, notes
+    )
+
+
+def _with_joint_tests(refit: Refit, main: Equation, robust: Equation, alpha: float) -> RobustRefit:
+    before = main.term_tests()
+    tests = {name: test for name, test in robust.term_tests().items() if test.df[0] > 1}
+    tested = [name for name, test in tests.items() if not np.isnan(test.p)]
+    changed = [name for name in tested if (before[name].p < alpha) != (tests[name].p < alpha)]
+    return RobustRefit(**vars(refit), terms=tests, changed_terms=changed)

@@ -86,8 +86,11 @@ class Regression:
 
     @property
     def trivial(self) -> list[Predictor]:
-        """Significant only because the sample is large: each explains under 1% of the variance, by any measure."""
-        significant = [*self.highlights.told, *self.highlights.others] if self.n >= 400 else []
+        """Significant only because the sample is large: each explains under 1% of the variance, by any measure.
+
+        A share of variance understates a difference in probability, so a two-valued outcome has none.
+        """
+        significant = [*self.highlights.told, *self.highlights.others] if self.n >= 400 and not self.event else []
         return [
             term
             for term in significant

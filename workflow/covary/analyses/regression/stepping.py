@@ -11,7 +11,7 @@ from covary.analyses.regression.equation import Coefficient, Problem, Summary, T
 from covary.analyses.regression.spec import RegressionSpec
 from covary.analyses.unit import Context
 from covary.errors import CovaryError
-from covary.stats.design.terms import Term
+from covary.stats.design.terms import Term, without
 from covary.stats.least_squares import DependentColumnsError
 from covary.stats.linear.selection import Selection
 
@@ -31,13 +31,12 @@ def select(spec: RegressionSpec, problem: Problem, plan: Plan) -> tuple[list[Mod
     assert spec.select
     if len(plan.predictors) > MAX_CANDIDATES:
         raise CovaryError(f"A selection can have {MAX_CANDIDATES} candidates. Leave some out.", key=problem.key)
-    attempt = lru_cache(maxsize=1)(problem.attempt)
 
-    def test(model: Model, term: Term) -> TermTest | None:
-        equation = attempt(model)
-        return equation.test([term]) if equation else None
+    def tests(model: Model, terms: Sequence[Term]) -> dict[Term, TermTest]:
+        equation = problem.attempt(model) if terms else None
+        return {term: equation.test([term]) for term in terms} if equation else {}
 
-    selection = Selection(plan.predictors, test, spec.enter, spec.remove)
+    selection = Selection(plan.predictors, tests, spec.enter, spec.remove)
     problem.solve(plan.controls)
     if spec.select == "backward":
         full = _without_redundant(problem, plan)
@@ -49,11 +48,11 @@ def select(spec: RegressionSpec, problem: Problem, plan: Plan) -> tuple[list[Mod
     left_out = {}
     for term in plan.predictors:
         if selection.may_enter(term, final):
-            change = test((*final, term), term)
+            change = tests((*final, term), [term]).get(term)
             left_out[term.name] = LeftOut(change, None if change else "not-estimable")
         elif term not in final:
             left_out[term.name] = LeftOut(None, "lower-order-absent")
-    return [tuple(term for term in plan.terms if term in model) for model in models], left_out
+    return [tuple(term for term in plan.terms if term in model) for model in map(set, models)], left_out
 
 
 def _without_redundant(problem: Problem, plan: Plan) -> Model:
@@ -78,9 +77,9 @@ def linear_steps(
         return solve(model).summary(), solve(model).coefficients(context.confidence)
 
     def compare(before: Model, after: Model) -> TermTest:
-        if entered := [term for term in after if term not in before]:
+        if entered := without(after, before):
             return solve(after).test(entered)
-        removal = solve(before).test([term for term in before if term not in after])
+        removal = solve(before).test(without(before, after))
         return replace(removal, r2=-removal.r2, ss=-removal.ss)
 
     return take_steps(problem.design, plan.controls, models, labels, describe, compare, context.alpha)

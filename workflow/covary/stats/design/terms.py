@@ -66,6 +66,11 @@ def parse_term(text: str, exists: Callable[[str], bool]) -> Term:
     return Term(tuple(powers.items()))
 
 
+def without(terms: Iterable[Term], others: Iterable[Term]) -> list[Term]:
+    unwanted = set(others)
+    return [term for term in terms if term not in unwanted]
+
+
 def uncontained(terms: Iterable[Term]) -> list[Term]:
     """The terms that no other contains, which alone can be tested or dropped."""
     listed = list(terms)

@@ -1,7 +1,7 @@
 """Forward, backward and stepwise selection of whole terms."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -17,34 +17,36 @@ Model: TypeAlias = tuple[Term, ...]
 @dataclass(frozen=True)
 class Selection:
     candidates: Sequence[Term]
-    test: Callable[[Model, Term], FTest | None]  # of a term within a model; None if that cannot be estimated
+    tests: Callable[[Model, Sequence[Term]], Mapping[Term, FTest]]  # within a model; none if it cannot be estimated
     enter: float
     remove: float
 
     def run(self, method: Method, start: Model) -> list[Model]:
         """The model after each move. Terms of `start` that are not candidates stay in."""
-        models = [start]
+        models, seen = [start], {frozenset(start)}
         while True:
             moved = None if method == "forward" else self._after_removal(models[-1])
             if moved is None and method != "backward":
                 moved = self._after_entry(models[-1])
             # Terms that differ in their df, or robust tests, can lead back to a model already seen.
-            if moved is None or any(set(moved) == set(model) for model in models):
+            if moved is None or frozenset(moved) in seen:
                 return models[1:]
             models.append(moved)
+            seen.add(frozenset(moved))
 
     def may_enter(self, term: Term, model: Model) -> bool:
         return term not in model and all(lower in model for lower in term.family()[:-1])
 
     def _after_entry(self, model: Model) -> Model | None:
-        tests = {term: self.test((*model, term), term) for term in self.candidates if self.may_enter(term, model)}
-        passing = {term: _log_p(test) for term, test in tests.items() if test and test.p < self.enter}
+        free = (term for term in self.candidates if self.may_enter(term, model))
+        tests = (pair for term in free for pair in self.tests((*model, term), [term]).items())
+        passing = {term: _log_p(test) for term, test in tests if test.p < self.enter}
         return (*model, _first_at(min(passing.values()), passing)) if passing else None
 
     def _after_removal(self, model: Model) -> Model | None:
         free = set(uncontained(model))
-        tests = {term: self.test(model, term) for term in self.candidates if term in free}
-        failing = {term: _log_p(test) for term, test in tests.items() if test and test.p > self.remove}
+        tests = self.tests(model, [term for term in self.candidates if term in free])
+        failing = {term: _log_p(test) for term, test in tests.items() if test.p > self.remove}
         if not failing:
             return None
         leaving = _first_at(max(failing.values()), failing)
