@@ -15,8 +15,9 @@ import projects
 from covary.pipeline import box, steps
 from covary.pipeline.build import Build
 from covary.pipeline.job import WHOLE
+from covary.pipeline.order import steps_for
 from covary.pipeline.project import Project
-from covary.pipeline.publish import publish, steps_for
+from covary.pipeline.publish import publish
 from covary.render.tidy import as_text
 
 

@@ -81,7 +81,10 @@ class Project:
 
     def steps_run_by(self, *arguments, report="scores", **options):
         def stamps():
-            outputs = [*self.root.glob(".covary/datasets/*.box"), *self.root.glob(f".covary/reports/{report}/*/*.box")]
+            outputs = [
+                *self.root.glob(".covary/datasets/*.box"),
+                *self.root.glob(f".covary/reports/{report}-*/*/*.box"),
+            ]
             return {
                 ("clean" if path.parent.name == "datasets" else path.stem, path.stat().st_mtime_ns) for path in outputs
             }

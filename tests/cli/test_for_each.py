@@ -23,6 +23,7 @@ def test_each_level_gets_a_report_of_its_own_rows_and_a_tiny_one_fails_alone(pro
 
     project.write(SPEC, "min_cases: 10\n" + project.read(SPEC))
     project.build("scores-north")
+    assert list(project.status()) == sorted(path.name for path in project.root.glob("reports/scores*"))
     assert list(project.status()) == ["scores-north", "scores-south"]
 
     project.edit(SPEC, "for_each: school", "for_each: schol")

@@ -36,7 +36,7 @@ def outdated(project):
 
 def _midway(project):
     build = project.start("build", "--cores", "2")
-    _wait_until((project.root / ".covary/reports/scores/all/draw.box").exists)
+    _wait_until(lambda: any(project.root.glob(".covary/reports/*/all/draw.box")))
     return build, psutil.Process(build.pid).children(recursive=True)
 
 

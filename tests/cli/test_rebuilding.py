@@ -139,3 +139,28 @@ def test_without_pango_html_builds_and_a_pdf_says_what_to_install(project):
     project.build(formats="html", env=environment)
     output = project.build(formats="pdf", exits=1, env=environment)
     assert all(line in output for line in ("brew install pango", "pacman -S", "apt-get install"))
+
+
+def test_a_copied_project_whose_dates_say_nothing_gets_no_stale_figure(project):
+    project.build(formats="html")
+    old = project.files()["figures/main-residuals.svg"]
+    project.write("data/pupils.csv", pupils(seed=4))
+    project.build()
+    for path in project.root.rglob("*"):
+        os.utime(path, (1e9, 1e9))
+    project.build(formats="html")
+    assert project.files()["figures/main-residuals.svg"] != old
+
+
+def test_what_lies_where_a_report_would_go_is_left_alone(project):
+    long_name = "調査" * 20
+    for name in ("linked", "index.html", long_name):
+        project.write(f"config/reports/{name}.yaml", REPORT)
+    project.write("shared/draft.txt", "Theirs.")
+    project.write("reports/scores", "Mine.")
+    project.write("reports/index.html", "My index.")
+    (project.root / "reports/linked").symlink_to(project.root / "shared")
+    project.build(exits=1)
+    assert [name for name, entry in project.status().items() if entry["state"] == "built"] == [long_name]
+    kept = map(project.read, ("reports/linked/draft.txt", "reports/scores", "reports/index-edited.html"))
+    assert list(kept) == ["Theirs.", "Mine.", "My index."]

@@ -79,3 +79,14 @@ def test_variants_of_a_model_get_headings_and_titles_of_their_own(build):
         found = re.findall(pattern, page)
         assert len(found) == len(set(found)) > 1
     assert "limited to cases in which x was above −1" in page
+
+
+@pytest.mark.needs_r
+def test_ids_in_conditions_and_the_names_of_clusters_reach_no_reader(build):
+    data = DATA | {"code": [f"SECRET{n}" for n in range(40)], "family": [f"PRIVATE{n // 2}" for n in range(40)]}
+    dataset = {"id": "code", "exclude": [{"when": 'code in ["SECRET1", "SECRET2"]'}]}
+    built = build(data, {"main": ON_X | {"where": 'x > -9 and code != "SECRET7"', "cluster": "family"}}, dataset)
+    assert _sizes(built) == [37]
+    assert "comparisons agree" in built.refit()
+    outgoing = built.text + (built.folder / "refit.R").read_text() + (built.folder / "data.csv").read_text()
+    assert not re.search("SECRET|PRIVATE", outgoing)

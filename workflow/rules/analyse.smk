@@ -28,6 +28,8 @@ rule diagnose:
         made_by("fit"),
     output:
         made_by("diagnose"),
+    params:
+        key=BUILD.key("diagnose"),
     run:
         BUILD.run(rule, wildcards)
 

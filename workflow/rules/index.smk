@@ -6,6 +6,6 @@ rule index:
         INDEXED,
     localrule: True
     params:
-        key=BUILD.key("index"),
+        key=BUILD.index_key,
     run:
         BUILD.run(rule, wildcards)

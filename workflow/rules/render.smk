@@ -30,6 +30,8 @@ rule pdf:
         made_by("html"),
     output:
         made_by("pdf"),
+    params:
+        key=BUILD.key("pdf"),
     run:
         BUILD.run(rule, wildcards)
 
@@ -39,6 +41,8 @@ rule docx:
         made_by("html"),
     output:
         made_by("docx"),
+    params:
+        key=BUILD.key("docx"),
     run:
         BUILD.run(rule, wildcards)
 

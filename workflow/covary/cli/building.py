@@ -48,7 +48,7 @@ def build_and_tell(request: Request, strict: bool = False) -> bool:
     progress = Progress()
     build, rebuilt = run_workflow(request, progress)
     if not progress.indexed and request.forwarded:
-        return True  # Snakemake only looked, as with --dry-run, or found nothing to do
+        return not strict or succeeded(build.status(), strict)  # Snakemake only looked, or found nothing to do
     tell_summary(build.home, status := build.status(), rebuilt, strict)
     return succeeded(status, strict)
 

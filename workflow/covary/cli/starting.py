@@ -1,7 +1,6 @@
 """`covary init`"""
 
 import json
-import shlex
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
@@ -44,7 +43,8 @@ def start_project(folder: Path, data: Path | None, encoding: str | None) -> None
     click.echo(
         "\n  ".join([f"Started a project in {folder}. Its specs are:", *(n for n in study if n.endswith(".yaml"))])
     )
-    click.echo(f"Build it with: covary build -C {shlex.quote(folder.as_posix())}")
+    shown = f'"{folder}"' if " " in str(folder) else folder
+    click.echo(f"Build it with: covary build -C {shown}")
 
 
 def _same(first: Path, second: Path) -> bool:

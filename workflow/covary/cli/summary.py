@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from covary.pipeline.status import INDEX, Status, published_files, unacknowledged
+from covary.pipeline.index import INDEX, published_files
+from covary.pipeline.status import Status, unacknowledged
 
 MAX_CHANGES = 5
 

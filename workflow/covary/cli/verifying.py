@@ -12,9 +12,9 @@ from covary.cli.progress import Progress
 
 def verify_and_tell(root: Path, reports: Sequence[str], cores: int) -> bool:
     warm_up(cores, ())
-    from covary.pipeline.publish import DOCUMENTS
     from covary.pipeline.reproduction import Verdict, verdict
     from covary.pipeline.status import read_status
+    from covary.spec.report import DOCUMENTS
 
     published = root / "reports"
     formats = [

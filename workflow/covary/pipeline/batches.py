@@ -4,6 +4,7 @@ Only the columns that reports use are cleaned. The reports that need new ones sh
 once. The others keep the batch that they have, so one report's new variable rebuilds no other report.
 """
 
+import contextlib
 import json
 import uuid
 from collections import defaultdict
@@ -52,7 +53,8 @@ class Batches:
         write_whole(self._home / _RECORD, json.dumps(self._assigned).encode())
         read = {self._file(entry["batch"]) for entry in self._assigned.values()}
         for file in set(self._file("any").parent.glob("*")) - read:
-            file.unlink()
+            with contextlib.suppress(PermissionError):  # on Windows, a worker may still have it open
+                file.unlink()
 
     def _file(self, batch: str) -> Path:
         return self._home / CLEANED.format(batch=batch)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from covary.errors import CovaryError
+from covary.pipeline.folder import write_whole
 from covary.spec.model import Model
 
 _VALUE, _ERROR = b"value\n\0\0", b"error\n\0\0"
@@ -32,18 +33,11 @@ def save(path: Path, value: object) -> None:
         return False
 
     pieces = [memoryview(pickle.dumps(value, protocol=5, buffer_callback=in_band)), *large]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(".unfinished")
-    try:
-        with unfinished.open("wb") as stream:
-            stream.write(_ERROR if isinstance(value, CovaryError) else _VALUE)
-            stream.write(struct.pack(f"<{len(pieces) + 1}Q", len(pieces), *(piece.nbytes for piece in pieces)))
-            for piece in pieces:
-                stream.write(bytes(-stream.tell() % _ALIGNMENT))
-                stream.write(piece)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    head = _ERROR if isinstance(value, CovaryError) else _VALUE
+    parts: list[bytes | memoryview] = [head + struct.pack(f"<{len(pieces) + 1}Q", len(pieces), *map(len, pieces))]
+    for piece in pieces:
+        parts += [bytes(-sum(map(len, parts)) % _ALIGNMENT), piece]
+    write_whole(path, *parts)
 
 
 def load(path: Path) -> Any:

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from covary.errors import CovaryError
-from covary.pipeline import box, folder, status
+from covary.pipeline import box, folder, keys, status
 from covary.pipeline.batches import Batches
 from covary.pipeline.checksums import key
+from covary.pipeline.index import INDEX, write_index
 from covary.pipeline.job import CLEANED, INDEXED, LEVELS, WHOLE, WORK, DatasetJob, ReportJob, made_by, wildcard
-from covary.pipeline.keys import Keys
+from covary.pipeline.order import published_steps, steps_for
 from covary.pipeline.project import Project, ReportPlan
-from covary.pipeline.publish import needs, publish, steps_for
+from covary.pipeline.publish import publish
 from covary.pipeline.workers import WorkerDiedError, workers
 
 Wildcards = Any  # Snakemake's, with an attribute for each name in braces
@@ -31,10 +31,12 @@ class Build:
     halt: OSError | None = field(default=None, init=False)  # what kept even an error from being written
 
     def __post_init__(self) -> None:
-        self._keys, self._batches = Keys(self.project), Batches(self.project, self.home)
+        self._batches = Batches(self.project, self.home)
         self.plans = [self.project.reports[name] for name in self.selected if name in self.project.reports]
         self.broken = {name: error for name, error in self.project.broken.items() if name in self.selected}
-        self._edition = cache(lambda name: self._keys.wording(self.project.reports[name]))
+        self._edition = cache(lambda name: keys.edition(self.project.reports[name]))
+        self._by_wildcard = {wildcard(plan.name): plan for plan in self.plans}
+        self._levels = cache(lambda file, written: box.load(file))
 
     def prepare(self) -> None:
         """Removes the outputs that Snakemake would wrongly trust. It needs the project's lock."""
@@ -43,21 +45,24 @@ class Build:
             for stale in ("datasets", "reports"):
                 shutil.rmtree(work / stale, ignore_errors=True)
         folder.write_whole(work / ".gitignore", b"*\n")  # it holds the cleaned data
+        for unused in set(work.glob("reports/*")) - {work / "reports" / wildcard(n) for n in self.project.report_files}:
+            shutil.rmtree(unused, ignore_errors=True)
         folder.recover(self.home / "reports")
-        self._batches.assign(self.plans, self._keys.clean)
+        self._batches.assign(self.plans, keys.data_needs)
         for plan in self.plans:
             self._discard_untrusted(plan)
         # Snakemake makes a missing file only on its way to a missing target.
-        outputs = [*(job.file("publish") for job in self.jobs()), self.home / status.STATUS, self.home / status.INDEX]
+        outputs = [*(job.file("publish") for job in self.jobs()), self.home / status.STATUS, self.home / INDEX]
         if self.broken or not all(output.exists() for output in outputs):
             (self.home / INDEXED).unlink(missing_ok=True)
 
-    def job(self, plan: ReportPlan, part: str) -> ReportJob:
+    def job(self, plan: ReportPlan, part: str = WHOLE) -> ReportJob:
         return ReportJob(
             self.project.root,
             self.home,
             plan,
             part,
+            plan.name if part == WHOLE else self._levels_of(plan)[part][0],
             self._batches.of(plan),
             self.formats or plan.spec.formats,
             self._edition(plan.name),
@@ -69,25 +74,17 @@ class Build:
 
     def parts(self, plan: ReportPlan) -> list[ReportJob]:
         """A report whose levels could not be found has one part, which fails with the reason."""
-        whole = self.job(plan, WHOLE)
-        if plan.spec.for_each and box.holds_value(whole.file("levels")):
-            return [self.job(plan, part) for part in whole.load("levels")]
-        return [whole]
+        return [self.job(plan, part) for part in self._levels_of(plan) or [WHOLE]]
 
     def dataset_job(self, batch: str) -> DatasetJob:
         reports = self._batches.members(batch)
         return DatasetJob(self.project.root, self.home, reports[0].dataset, batch, reports)
 
     def key(self, step: str) -> Callable[[Wildcards], str]:
-        def of(wildcards: Wildcards) -> str:
-            if step == "index":
-                return key(self.selected, list(self.project.report_files), self.project.templates, str(self.broken))
-            job = self._job_of(wildcards)
-            if step in ("levels", "correlate", "fit", "draw"):
-                return str(getattr(self._keys, step)(job.plan))
-            return key(job.edition, sorted(job.formats) if step == "publish" else ())
+        return lambda wildcards: keys.KEYS[step](self._job_of(wildcards))
 
-        return of
+    def index_key(self, wildcards: Wildcards) -> str:
+        return key(self.selected, list(self.project.report_files), self.project.templates_key, str(self.broken))
 
     def data(self, wildcards: Wildcards) -> list[str]:
         job = self._job_of(wildcards)
@@ -95,7 +92,7 @@ class Build:
         return [CLEANED.format(batch=job.batch), *([LEVELS.format(report=wildcards.report)] if by_level else [])]
 
     def documents(self, wildcards: Wildcards) -> list[str]:
-        steps = needs(self._job_of(wildcards).formats)
+        steps = published_steps(self._job_of(wildcards).formats)
         return [made_by(step).format(report=wildcards.report, part=wildcards.part) for step in steps]
 
     def published(self, await_levels: Callable[..., object]) -> list[str]:
@@ -108,8 +105,7 @@ class Build:
     def run(self, step: str, wildcards: Wildcards) -> None:
         try:
             if step == "index":
-                status.write_index(self.project, self.home, self.jobs(), self.broken)
-                (self.home / INDEXED).write_bytes(b"")
+                self._write_index()
                 name = ""
             elif step == "clean":
                 _delegate(step, dataset := self.dataset_job(wildcards.batch))
@@ -137,9 +133,23 @@ class Build:
         entries = status.read_status(self.home).items()
         return {name: entry for name, entry in entries if entry["report"] in self.selected}
 
+    def _write_index(self) -> None:
+        previous = status.read_status(self.home)
+        current = status.updated(previous, self.jobs(), self.broken, self.project.report_files)
+        for name in previous.keys() - current.keys():
+            # A level has left the data, so its report could never be brought up to date.
+            if previous[name]["report"] in self.selected and Path(name).name == name:
+                folder.withdraw(self.home / "reports" / name)
+        write_index(self.project, self.home, current)
+        (self.home / INDEXED).write_bytes(b"")
+
+    def _levels_of(self, plan: ReportPlan) -> dict[str, tuple[str, str]]:
+        file = self.job(plan).file("levels")
+        return self._levels(file, file.stat().st_mtime_ns) if plan.spec.for_each and box.holds_value(file) else {}
+
     def _discard_untrusted(self, plan: ReportPlan) -> None:
         # A failure may have had a passing cause, and its message has line numbers that may have moved.
-        for output in list(self.job(plan, WHOLE).file("levels").parent.rglob("*.box")):
+        for output in list(self.job(plan).file("levels").parent.rglob("*.box")):
             if not box.holds_value(output):
                 output.unlink()
         for job in self.parts(plan):
@@ -149,7 +159,7 @@ class Build:
                 job.file("publish").unlink(missing_ok=True)
 
     def _job_of(self, wildcards: Wildcards) -> ReportJob:
-        return self.job(self.project.reports[unquote(wildcards.report)], getattr(wildcards, "part", WHOLE))
+        return self.job(self._by_wildcard[wildcards.report], getattr(wildcards, "part", WHOLE))
 
 
 def _delegate(step: str, job: DatasetJob | ReportJob) -> None:

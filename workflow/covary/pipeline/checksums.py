@@ -1,6 +1,8 @@
 """Checksums, by which Covary judges what changed. Dates say nothing: an unzipped or restored file keeps an old one."""
 
+import fnmatch
 import hashlib
+import os
 import platform
 from functools import cache
 from importlib.metadata import version
@@ -26,6 +28,14 @@ def file_checksum(path: Path) -> str:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError:
         return ""
+
+
+def file_stamp(path: Path) -> tuple[int, int] | None:
+    """Enough to notice a save in the course of one build."""
+    try:
+        return path.stat().st_size, path.stat().st_mtime_ns
+    except OSError:
+        return None
 
 
 def folder_checksums(folder: Path) -> dict[str, str]:
@@ -54,4 +64,6 @@ def builtin_templates() -> str:
 
 
 def _files(folder: Path, pattern: str) -> list[str]:
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob(pattern) if path.is_file())
+    walked = os.walk(folder, followlinks=True)  # as Jinja follows them
+    found = (Path(where, name) for where, _, names in walked for name in fnmatch.filter(names, pattern))
+    return sorted(path.relative_to(folder).as_posix() for path in found)

@@ -11,6 +11,8 @@ from covary.pipeline.build import Build
 from covary.pipeline.lock import hold_lock
 from covary.pipeline.project import Project
 from covary.pipeline.status import succeeded
+from covary.spec.report import Settings
+from covary.spec.validation import validate
 
 _offered: list[Build] = []
 _held: list[object] = []
@@ -39,7 +41,8 @@ def open_build(config: Mapping[str, Any], is_main_process: bool) -> Build:
         _held.append(hold_lock(home))
     project = Project(Path(config.get("project", home)))
     try:
-        build = Build(project, home, project.select(_listed(config, "reports")), _listed(config, "formats"))
+        formats = validate(Settings, {"formats": _listed(config, "formats")}).formats
+        build = Build(project, home, project.select(_listed(config, "reports")), formats)
     except CovaryError as error:
         sys.exit(str(error))
     if is_main_process:

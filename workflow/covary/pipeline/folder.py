@@ -3,6 +3,7 @@
 The receipt lists what Covary wrote. Anything else in the folder, and any file that was edited since, is the user's.
 """
 
+import contextlib
 import json
 import os
 import shutil
@@ -12,6 +13,7 @@ from itertools import count
 from pathlib import Path
 
 from covary.pipeline.checksums import checksum, file_checksum
+from covary.spec.report import DOCUMENTS
 
 RECEIPT = ".receipt.json"
 _INCOMING, _OUTGOING = ".incoming", ".outgoing"
@@ -34,7 +36,9 @@ def receipt_of(folder: Path) -> Receipt:
 
 def is_whole(folder: Path, edition: str) -> bool:
     receipt = receipt_of(folder)
-    return receipt.edition == edition and all((folder / name).exists() for name in receipt.files)
+    # A document may be open for the user's own editing, so only the results are held to their checksum.
+    intact = file_checksum(folder / "results.json") == receipt.files.get("results.json")
+    return receipt.edition == edition and intact and all((folder / name).exists() for name in receipt.files)
 
 
 def replace_folder(folder: Path, files: Mapping[str, bytes], edition: str) -> list[str]:
@@ -62,15 +66,33 @@ def recover(reports: Path) -> None:
     """Finishes or undoes each replacement that was cut short."""
     for ending in (_OUTGOING, _INCOMING):
         for left in reports.glob(f".*{ending}"):
-            _settle(reports / left.name[1:].removesuffix(ending))
+            with contextlib.suppress(OSError):  # that report will say so when it is published
+                _settle(reports / left.name[1:].removesuffix(ending))
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def withdraw(folder: Path) -> None:
+    """Deletes what Covary wrote for a report that it no longer makes, unless it was edited."""
+    for name, written in receipt_of(folder).files.items():
+        if file_checksum(folder / name) == written:
+            (folder / name).unlink()
+    for leftover in (folder / RECEIPT).unlink, (folder / "tables").rmdir, (folder / "figures").rmdir, folder.rmdir:
+        with contextlib.suppress(OSError):
+            leftover()
+
+
+def free_name(path: Path) -> Path:
+    """For a file of the user's that has to make way."""
+    choices = (path.with_stem(f"{path.stem}-edited{n if n > 1 else ''}") for n in count(1))
+    return next(choice for choice in choices if not os.path.lexists(choice))
+
+
+def write_whole(path: Path, *pieces: bytes | memoryview) -> None:
     """A reader sees the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.unfinished")
     try:
-        unfinished.write_bytes(content)
+        with unfinished.open("wb") as stream:
+            stream.writelines(pieces)
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
@@ -92,12 +114,11 @@ def _settle(folder: Path) -> list[str]:
     if not folder.exists():
         outgoing.rename(folder)
         return []
-    moved = _hand_back(outgoing, folder, receipt_of(outgoing).files)
+    # Without a receipt, a document may be the user's, but under its own name it would pass for these results.
+    written = receipt_of(outgoing).files or {f"{folder.name}.{kind}": "" for kind in DOCUMENTS}
+    moved = _hand_back(outgoing, folder, written)
     (outgoing / RECEIPT).unlink(missing_ok=True)
-    if outgoing.is_symlink():
-        outgoing.unlink()
-    else:
-        outgoing.rmdir()
+    outgoing.rmdir()
     return moved
 
 
@@ -123,8 +144,7 @@ def _hand_back(old: Path, new: Path, written: Mapping[str, str], under: str = ""
             path.unlink()
         else:
             if name in written or os.path.lexists(target):
-                choices = (target.with_stem(f"{target.stem}-edited{n if n > 1 else ''}") for n in count(1))
-                target = next(choice for choice in choices if not os.path.lexists(choice))
+                target = free_name(target)
                 moved.append(under + target.name)
             new.mkdir(parents=True, exist_ok=True)
             path.rename(target)

@@ -1,13 +1,14 @@
 """One piece of work: which report or dataset it is for, and where its files are."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
 
 from covary.errors import CovaryError, together
 from covary.pipeline import box
+from covary.pipeline.checksums import key
 from covary.pipeline.project import DatasetPlan, ReportPlan
 
 WORK = ".covary"
@@ -23,8 +24,8 @@ def made_by(step: str) -> str:
 
 
 def wildcard(name: str) -> str:
-    """A name as Snakemake can take it: braces would be a wildcard of their own."""
-    return quote(name, safe="")
+    """A short, plain stand-in for a name, since Snakemake reads braces as a wildcard and refuses long paths."""
+    return f"{re.sub(r'[^a-z0-9]+', '-', name.lower())[:12].strip('-')}-{key(name)[:8]}".lstrip("-")
 
 
 @dataclass(frozen=True)
@@ -45,19 +46,16 @@ class ReportJob:
     home: Path
     plan: ReportPlan
     part: str
+    name: str  # of its folder and documents
     batch: str
     formats: Sequence[str]
     edition: str  # the key of everything that its documents depend on
     rivals: Sequence[str]
 
     @property
-    def name(self) -> str:
-        """The name of its folder and documents."""
-        return self.plan.name if self.part == WHOLE else f"{self.plan.name}{unquote(self.part)}"
-
-    @property
     def level(self) -> str | None:
-        return self.load("levels")[self.part] if self.plan.spec.for_each else None
+        """Raises the reason if the levels of a `for_each` report could not be found."""
+        return self.load("levels")[self.part][1] if self.plan.spec.for_each else None
 
     def file(self, step: str) -> Path:
         pattern = {"clean": CLEANED, "levels": LEVELS}.get(step) or made_by(step)

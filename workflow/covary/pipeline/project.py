@@ -9,7 +9,7 @@ from typing import Any
 
 from covary.analyses.declared import declared_analyses
 from covary.errors import CovaryError, Location, suggest, together
-from covary.pipeline.checksums import file_checksum, folder_checksums
+from covary.pipeline.checksums import builtin_templates, file_checksum, file_stamp, folder_checksums, key
 from covary.spec.dataset import DatasetSpec
 from covary.spec.report import AnalysisSpec, ReportSpec, Settings
 from covary.spec.source import Source, read_source
@@ -24,6 +24,7 @@ class DatasetPlan:
     source: Source
     spec: DatasetSpec
     root: Path
+    stamps: Mapping[str, object]  # of each data file, from before its checksum is taken
 
     @cached_property
     def checksums(self) -> dict[str, str]:
@@ -40,6 +41,7 @@ class ReportPlan:
     dataset: DatasetPlan
     specs: Mapping[str, str]  # the checksum of each spec file behind it
     templates: Mapping[str, str]  # and of each of the project's own templates
+    templates_key: str  # of those and Covary's together
 
     def variables(self, exists: Callable[[str], bool]) -> list[str]:
         needed = []
@@ -80,7 +82,8 @@ class Project:
             try:
                 source = self._read(self.dataset_files[name])
                 spec = _validated(DatasetSpec, source, source.values)
-                self._datasets[name] = DatasetPlan(name, source, spec, self.root)
+                stamps = {file: file_stamp(self.root / file) for file in spec.files()}
+                self._datasets[name] = DatasetPlan(name, source, spec, self.root, stamps)
             except CovaryError as error:
                 self._datasets[name] = error
         if isinstance(found := self._datasets[name], CovaryError):
@@ -94,6 +97,10 @@ class Project:
     @cached_property
     def templates(self) -> dict[str, str]:
         return folder_checksums(self.root / "templates")
+
+    @cached_property
+    def templates_key(self) -> str:
+        return key(self.templates, builtin_templates())
 
     def _report_behind(self, name: str) -> str:
         """A level's name stands for the `for_each` report that makes it."""
@@ -143,7 +150,7 @@ class Project:
         if errors:
             raise together(errors)
         specs = {s.file: file_checksum(self.root / s.file) for s in (shared, dataset.source, source) if s}
-        return ReportPlan(name, source, spec, analyses, dataset, specs, self.templates)
+        return ReportPlan(name, source, spec, analyses, dataset, specs, self.templates, self.templates_key)
 
     def _dataset_for(self, source: Source, name: str) -> DatasetPlan:
         if name not in self.dataset_files:

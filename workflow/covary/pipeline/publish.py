@@ -1,7 +1,7 @@
 """The last step of a report: its files go to its folder under reports/, and its state goes to the index."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,21 +9,10 @@ from covary.comparing.changes import changes_between, read_results
 from covary.errors import CovaryError, Location
 from covary.pipeline import box
 from covary.pipeline.folder import replace_folder
+from covary.pipeline.index import INDEX
 from covary.pipeline.job import ReportJob
-
-DOCUMENTS = ("html", "pdf", "docx")
-
-
-def needs(formats: Sequence[str]) -> list[str]:
-    """The steps whose outputs are published."""
-    documents = [kind for kind in DOCUMENTS if kind in formats]
-    return ["results", *dict.fromkeys(["html", *documents] if documents else [])]
-
-
-def steps_for(formats: Sequence[str]) -> list[str]:
-    """Every step of a report after cleaning, in an order in which they can run."""
-    results, *documents = needs(formats)
-    return ["correlate", "fit", "diagnose", results, *(["draw", *documents] if documents else []), "publish"]
+from covary.pipeline.order import published_steps
+from covary.pipeline.status import STATUS
 
 
 def publish(job: ReportJob) -> None:
@@ -35,12 +24,15 @@ def publish(job: ReportJob) -> None:
 
 
 def _published(job: ReportJob) -> dict[str, Any]:
-    folder, steps = job.home / "reports" / job.name, needs(job.formats)
+    folder, steps = job.home / "reports" / job.name, published_steps(job.formats)
     made = dict(zip(steps, job.load_all(*steps), strict=True))
     always, raised = made["results"]
     results = json.loads(always["results.json"])
     changed = _changed_conclusions(folder, results)
     try:
+        if folder.is_symlink() or folder.is_file() or f"reports/{job.name}".lower() in (STATUS, INDEX):
+            message = "A link or a file has the name of this report's folder. Move it away, or rename the report."
+            raise CovaryError(message, Location(f"reports/{job.name}"))
         set_aside = replace_folder(folder, always | dict(_documents(job, made)), job.edition)
     except OSError as error:
         locked = "Close any of its files that are open in another program, and check that you may write there."

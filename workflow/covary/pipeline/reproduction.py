@@ -9,6 +9,7 @@ from covary.comparing.equality import first_difference
 from covary.errors import CovaryError
 from covary.pipeline.checksums import file_checksum
 from covary.pipeline.folder import receipt_of
+from covary.render.tidy import as_text
 
 _INPUTS = ("data", "specs", "templates")
 
@@ -23,7 +24,7 @@ def verdict(published: Path, rebuilt: Path) -> Verdict:
     if not (published / "results.json").exists():
         return Verdict("different", "It has not been published. Build it first.")
     written = receipt_of(published).files
-    files = written or [name for name in receipt_of(rebuilt).files if (published / name).exists()]
+    files = written or [name for name in receipt_of(rebuilt).files if _is_due(name, published)]
     found = {name: file_checksum(published / name) for name in files}
     if not (unlike := [name for name in files if found[name] != file_checksum(rebuilt / name)]):
         return Verdict("byte-identical")
@@ -36,12 +37,30 @@ def verdict(published: Path, rebuilt: Path) -> Verdict:
     changed = [file for was, is_now in inputs for file in {**was, **is_now} if was.get(file) != is_now.get(file)]
     reasons = [f"Changed since it was built: {', '.join(changed)}."] if changed else []
     if edited := [name for name in unlike if found[name] != written.get(name)]:
-        reasons.append(f"Not as Covary wrote them: {', '.join(edited)}.")
+        reasons.append(f"Not {'as Covary wrote them' if written else 'reproduced'}: {', '.join(edited[:5])}.")
     if difference := first_difference(old, new):
         reasons.append(f"The results differ: {difference}.")
+    versions = before.get("versions", {})
+    if (
+        not reasons
+        and versions.get("covary") == now["versions"]["covary"]
+        and _wording(published) not in ("", _wording(rebuilt))
+    ):
+        reasons.append("The page is worded differently.")
     if reasons:
         return Verdict("different", " ".join(reasons + ["The numbers are the same."] * (not difference)))
-    versions = before.get("versions", {})
     moved = [f"{name} {versions.get(name)} to {v}" for name, v in now["versions"].items() if versions.get(name) != v]
-    cause = f"The software went from {', '.join(moved)}." if moved else "It was built on another platform."
+    cause = f"The software went from {', '.join(moved)}." if moved else "It may come from another platform."
     return Verdict("numerically equal", f"{cause} These files differ in their bytes: {', '.join(unlike[:5])}.")
+
+
+def _is_due(name: str, published: Path) -> bool:
+    """Without a receipt, any document may simply not have been asked for."""
+    return name in ("results.json", "refit.R") or (published / name).exists()
+
+
+def _wording(folder: Path) -> str:
+    """All that the page says, up to the versions."""
+    page = folder / f"{folder.name}.html"
+    text = page.read_text(encoding="utf-8") if page.exists() else ""
+    return as_text(text.partition("<body")[2].partition('<section id="provenance"')[0])

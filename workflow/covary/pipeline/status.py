@@ -1,21 +1,15 @@
-"""reports/status.json and the index, which tell the state of every report."""
+"""The state of every report, as reports/status.json holds it."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
-from urllib.parse import quote
 
 from covary.errors import CovaryError
-from covary.pipeline.checksums import key
-from covary.pipeline.folder import write_whole
 from covary.pipeline.job import WHOLE, ReportJob
-from covary.pipeline.project import Project
-from covary.pipeline.publish import DOCUMENTS
-from covary.render.environment import blaming_templates, templates
 
 Status: TypeAlias = dict[str, dict[str, Any]]
-STATUS, INDEX = "reports/status.json", "reports/index.html"
+STATUS = "reports/status.json"
 
 
 def read_status(home: Path) -> Status:
@@ -26,9 +20,11 @@ def read_status(home: Path) -> Status:
         return {}
 
 
-def write_index(project: Project, home: Path, jobs: Iterable[ReportJob], broken: Mapping[str, CovaryError]) -> None:
-    """Reports that this build left out keep their entries, for as long as they have a spec."""
-    previous, status = read_status(home), dict[str, dict[str, Any]]()
+def updated(
+    previous: Status, jobs: Iterable[ReportJob], broken: Mapping[str, CovaryError], declared: Collection[str]
+) -> Status:
+    """Reports that this build left out keep their entries, for as long as they are declared."""
+    status: Status = {}
     stopped = dict(broken)  # before their parts were known
     for job in jobs:
         try:
@@ -41,11 +37,9 @@ def write_index(project: Project, home: Path, jobs: Iterable[ReportJob], broken:
     for name, entry in previous.items():
         if entry["report"] in stopped:
             status.setdefault(name, _failed(entry["report"], stopped[entry["report"]], entry))
-        elif entry["report"] in project.report_files.keys() - covered:
+        elif entry["report"] in declared and entry["report"] not in covered:
             status.setdefault(name, entry)
-    status = dict(sorted(status.items()))
-    write_whole(home / STATUS, json.dumps(status, ensure_ascii=False, indent=1).encode() + b"\n")
-    write_whole(home / INDEX, _index(project, home, status).encode() + b"\n")
+    return dict(sorted(status.items()))
 
 
 def unacknowledged(entry: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -56,21 +50,5 @@ def succeeded(status: Status, strict: bool) -> bool:
     return all(entry["state"] == "built" and not (strict and unacknowledged(entry)) for entry in status.values())
 
 
-def published_files(home: Path, name: str) -> list[str]:
-    """The documents and results that a report's folder holds now."""
-    files = (*(f"{name}.{kind}" for kind in DOCUMENTS), "results.json")
-    return [file for file in files if (home / "reports" / name / file).exists()]
-
-
 def _failed(report: str, error: CovaryError, previous: Mapping[str, Any] | None) -> dict[str, Any]:
     return {"state": "failed", "message": str(error), "report": report, "title": (previous or {}).get("title")}
-
-
-def _index(project: Project, home: Path, status: Status) -> str:
-    links = {n: {f.rpartition(".")[2]: quote(f"{n}/{f}") for f in published_files(home, n)} for n in status}
-    environment = templates(project.root, key(project.templates))
-    try:
-        with blaming_templates(project.root):
-            return environment.get_template("index.html.j2").render(status=status, links=links, problem=None)
-    except CovaryError as error:
-        return environment.get_template("covary/index.html.j2").render(status=status, links=links, problem=error)

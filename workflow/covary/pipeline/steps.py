@@ -1,7 +1,7 @@
 """The steps that compute and render, each named as its rule. A step imports what it needs, and only when it runs."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -27,11 +27,15 @@ def clean(job: DatasetJob) -> "Dataset":
         return list(dict.fromkeys(name for report in job.reports for name in report.variables(exists)))
 
     conditions = list(dict.fromkeys(where for report in job.reports for where in report.conditions()))
-    return clean(job.root, job.plan.source, job.plan.spec, wanted, conditions)
+    dataset = clean(job.root, job.plan.source, job.plan.spec, wanted, conditions)
+    for file, stamp in job.plan.stamps.items():
+        if checksums.file_stamp(job.root / file) != stamp:
+            raise CovaryError("This file changed while it was being read. Build again.", Location(file))
+    return dataset
 
 
-def levels(job: ReportJob) -> dict[str, str]:
-    """The parts of a `for_each` report, each with its level."""
+def levels(job: ReportJob) -> dict[str, tuple[str, str]]:
+    """The parts of a `for_each` report, each with the name of its folder and its level."""
 
     def taken(slug: str) -> bool:
         folder = f"{job.plan.name.lower()}-{slug}-"
@@ -39,7 +43,7 @@ def levels(job: ReportJob) -> dict[str, str]:
 
     study = _study(job, None)
     study.check()
-    return {wildcard(f"-{slug}"): level for level, slug in slugs(study.levels(), taken).items()}
+    return {wildcard(slug): (f"{job.name}-{slug}", level) for level, slug in slugs(study.levels(), taken).items()}
 
 
 def correlate(job: ReportJob) -> "tuple[Overview, dict[str, Outcome]]":
@@ -94,7 +98,10 @@ def html(job: ReportJob) -> "tuple[Page, dict[str, bytes]]":
     material = _material(job)
     with blaming_templates(job.root):
         shown = results(material, job.plan.dataset.spec.names_cases)
-        attachments = {"results.json": as_json(shown), "analysis.yaml": declaration(job.plan.spec)}
+        attachments = {
+            "results.json": as_json(shown),
+            "analysis.yaml": declaration(job.plan.spec, job.plan.dataset.spec),
+        }
         return page(material, job.load("draw"), shown), attachments
 
 
@@ -171,19 +178,23 @@ def _material(job: ReportJob) -> "Material":
 
     plan, (overview, outcomes) = job.plan, _outcomes(job)
     provenance = {
-        # A data file may lie anywhere, and its folder is nobody else's business.
-        "data": {_shown_path(file): checksum for file, checksum in plan.dataset.checksums.items()},
+        "data": _without_folders(plan.dataset.checksums),
         "specs": dict(plan.specs),
         "templates": dict(plan.templates),
         "seed": plan.spec.seed,
         "versions": checksums.versions(),
     }
-    environment = templates(job.root, checksums.key(plan.templates))
+    environment = templates(job.root, plan.templates_key)
     return Material(
         environment, plan.source, plan.spec, plan.dataset.spec, plan.analyses, job.level, overview, outcomes, provenance
     )
 
 
-def _shown_path(file: str) -> str:
-    path = PurePath(file)
-    return path.as_posix() if path.parts[:1] == ("data",) and ".." not in path.parts else path.name
+def _without_folders(files: Mapping[str, str]) -> dict[str, str]:
+    """A data file may lie anywhere, and a folder outside data/ is nobody else's business."""
+    shown: dict[str, str] = {}
+    for file, checksum in files.items():
+        path = PurePath(file)
+        name = path.as_posix() if path.parts[:1] == ("data",) and ".." not in path.parts else path.name
+        shown[f"{name} (file {len(shown) + 1})" if name in shown else name] = checksum
+    return shown

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from covary.spec.model import Model, Probability, Text, Texts
 
 Format: TypeAlias = Literal["html", "pdf", "docx", "json"]
+DOCUMENTS = ("html", "pdf", "docx")
 StrengthScale: TypeAlias = Literal["cohen", "fifths", "conservative"] | dict[Annotated[float, Field(ge=0, le=1)], Text]
 CautionKind: TypeAlias = Literal[
     "aggregation",
@@ -142,6 +143,10 @@ class AnalysisSpec(Model):
 
     def auxiliary(self) -> list[str]:
         """Variables that are needed but not described, such as weights."""
+        return []
+
+    def identifying(self) -> list[str]:
+        """Those of them whose values are only names, such as of clusters, and so are not to be shared."""
         return []
 
     def needed(self, exists: Callable[[str], bool]) -> list[str]:

@@ -27,7 +27,9 @@ jobs:
       # With the last run's results at hand, the summary can say when a conclusion changed.
       - uses: actions/cache@v4
         with:
-          path: reports
+          path: |
+            reports/*/results.json
+            reports/*/.receipt.json
           key: reports-${{ github.run_id }}
           restore-keys: reports-
       # This writes the job summary. Add --strict to fail on a caution that is not acknowledged.

@@ -2,12 +2,17 @@
 
 import yaml
 
+from covary.spec.dataset import DatasetSpec
 from covary.spec.report import ReportSpec
+from covary.writing.identifiers import WITHHELD, names_ids
 
 IDENTIFYING = {"authors", "affiliation", "author_note"}
 
 
-def declaration(report: ReportSpec) -> bytes:
+def declaration(report: ReportSpec, dataset: DatasetSpec) -> bytes:
     values = report.model_dump(mode="json", exclude_unset=True, exclude=IDENTIFYING if report.masked else None)
+    for analysis in values["analyses"].values():
+        if names_ids(analysis.get("where") or "", dataset):
+            analysis["where"] = WITHHELD
     ordered = {"title": report.title, "dataset": report.dataset} | values
     return yaml.safe_dump(ordered, sort_keys=False, allow_unicode=True).encode()

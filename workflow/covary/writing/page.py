@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from markupsafe import Markup
@@ -10,6 +11,7 @@ from covary.errors import CovaryError, suggest
 from covary.render import markdown
 from covary.render.document import Document, Page, reference
 from covary.render.quotations import quote
+from covary.writing.identifiers import without_ids
 from covary.writing.material import Material
 from covary.writing.names import file_prefixes
 from covary.writing.section import Desk, Section
@@ -32,6 +34,7 @@ def page(material: Material, pictures: Mapping[str, bytes], shown_results: Mappi
             raise material.source.place(error, *(("analyses", str(section.name)) if section else ()), key) from None
         return document.keep(blocks)
 
+    exclusions = (replace(each, when=without_ids(each.when, material.dataset)) for each in overview.flow.exclusions)
     rendered = templates.get_template("report.html.j2").render(
         desk.context,
         title=material.title,
@@ -39,7 +42,7 @@ def page(material: Material, pictures: Mapping[str, bytes], shown_results: Mappi
         authors=[] if report.masked else report.authors,
         affiliation=[] if report.masked else report.affiliation,
         overview=desk.overview,
-        flow=overview.flow,
+        flow=replace(overview.flow, exclusions=tuple(exclusions)),
         variables=list(overview.variables.values()),
         descriptives=desk.overview.result.variables,
         grouping=overview.grouping,
@@ -68,4 +71,4 @@ def _quoted(path: str, material: Material, results: Mapping[str, Any]) -> Markup
         return reference(called[1], f"{prefixes[called[2]]}-{called[3]}")
     parts = {key: results[key] for key in ("dataset", "descriptives", "analyses")}
     level = {} if material.level is None else {"level": material.level}
-    return quote(path, parts | level | results["analyses"], material.style)
+    return quote(path, results["analyses"] | parts | level, material.style)

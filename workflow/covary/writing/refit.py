@@ -26,10 +26,15 @@ def column_names(names: Iterable[str]) -> dict[str, str]:
     return safe
 
 
+def _only_names(study: Study) -> set[str]:
+    """Variables such as clusters, whose values the script does not need."""
+    return {name for spec in study.analyses.values() for name in spec.identifying()} - set(study.described)
+
+
 def script(material: Material, study: Study) -> bytes:
     overview, columns = material.overview, column_names(study.used)
     shared = {"columns": columns, "has_cases": overview.has_cases, "apa": material.style, "settings": material.report}
-    analyses = []
+    analyses, unnamed = [], _only_names(study)
     for name, spec in material.specs.items():
         outcome = material.outcomes[name]
         template = material.templates.find(f"{spec.type}/refit.R.j2")
@@ -37,13 +42,15 @@ def script(material: Material, study: Study) -> bytes:
         context = {"spec": spec, "result": outcome.findings.result, "v": variables.__getitem__}
         code = template.render(shared | context) if template else ""
         lines = (line.rstrip() for line in code.splitlines() if line.strip())
-        analyses.append({"name": name, "variables": outcome.variables.values(), "code": "\n".join(lines)})
+        named = [variable for variable in outcome.variables.values() if variable.name not in unnamed]
+        analyses.append({"name": name, "variables": named, "code": "\n".join(lines)})
     sample = study.dataset.sample
     moments = {}
     if not overview.has_cases:
         rows = np.array([sample.columns[name] for name in study.used])
         moments = {"n": len(sample), "means": rows.mean(axis=1).round(12), "covariances": np.cov(rows).ravel()}
-    context = {"analyses": analyses, "variables": [sample.variables[name] for name in study.used], "moments": moments}
+    named = [sample.variables[name] for name in study.used if name not in unnamed]
+    context = {"analyses": analyses, "variables": named, "moments": moments}
     return material.templates.get_template("refit.R.j2").render(shared | context).encode() + b"\n"
 
 
@@ -54,7 +61,8 @@ def shared_data(study: Study) -> bytes:
 
     sample, table = study.dataset.sample, {}
     for name, column in column_names(study.used).items():
-        table[column] = sample.columns[name] + sample.variables[name].categorical
+        numbered = sample.as_categorical(name) if name in _only_names(study) else sample
+        table[column] = numbered.columns[name] + numbered.variables[name].categorical
     for number, spec in enumerate(study.analyses.values(), 1):
         table[f"in_{number}"] = study.analysed_rows(spec).astype(np.float64)
     text = io.BytesIO()

@@ -14,6 +14,7 @@ from covary.apa.words import title_case
 from covary.render.document import Document
 from covary.render.tidy import as_text, tidy
 from covary.spec.report import AnalysisSpec
+from covary.writing.identifiers import without_ids
 from covary.writing.material import Material
 from covary.writing.names import OVERVIEW_PREFIX, file_prefixes
 
@@ -134,7 +135,7 @@ class Section:
             "spec": self.spec,
             "result": self.result,
             "rows": self.rows,
-            "where": self._outcome.where,
+            "where": self._outcome.where and without_ids(self._outcome.where, material.dataset),
             "overview": self.name is None,
             "v": lambda name: variables[name],
             "tables": tables,
