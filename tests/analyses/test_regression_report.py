@@ -88,6 +88,16 @@ def test_plural_labels_and_levels_take_their_own_grammar(fit):
         assert phrase in text
 
 
+def test_a_weaker_difference_still_says_which_group_is_higher(fit):
+    columns = dict(zip("abcde", np.random.default_rng(1).normal(size=(5, 200)), strict=True))
+    rural = np.arange(200) % 2
+    data = columns | {
+        "y": 3 * sum(columns.values()) - 2 * columns["e"] - rural,
+        "home": np.where(rural, "rural", "city"),
+    }
+    assert "lower in the rural group than in the city group (see" in fit([*"abcd", "home"], data, page=True).text
+
+
 def test_the_prose_gives_the_vif_that_the_table_prints(fit):
     built = fit(["x", "z", "g"], DATA | {"x": X + 9 * (np.array(DATA["g"]) == "b")}, page=True)
     assert f"largest VIF = {max(term['vif'] for term in main(built)['collinearity'].values()):.2f}" in built.text

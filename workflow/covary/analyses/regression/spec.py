@@ -65,6 +65,9 @@ class RegressionSpec(ModelSpec):
     def auxiliary(self) -> list[str]:
         return [name for name in (self.weights, self.cluster) if name]
 
+    def identifying(self) -> list[str]:
+        return [self.cluster] if self.cluster else []
+
     def cases_needed_for(self, exists: Callable[[str], bool]) -> str | None:
         plan = self.plan(exists)
         needs = {
