@@ -68,7 +68,7 @@ def test_the_opening_gives_a_few_counts_in_words_and_warns_of_skew(build):
 
 def test_the_opening_does_not_repeat_a_declared_table(build):
     built = build({"x": X, "arm": list("aaaaaabb")}, described("x", "arm", heading="Participants"))
-    assert "X and arm are described under “Participants.”" in built.text
+    assert "Statistics for x and arm are given under “Participants.”" in built.text
     assert built.text.count("Kurtosis") == 1
 
 
@@ -107,7 +107,7 @@ def test_the_method_tells_each_step(build):
         "only its last record was kept, which removed one record.",
         "if they were minors (n = 1); one student with missing values could not be assessed and was kept.",
         "This left five students.",
-        "set to missing for one value of GPA.",
+        "missing-data code were set to missing: one value of GPA.",
         "one value of GPA (valid range 0 to 4).",
         "Root was computed as the square root of GPA.",
     ):
@@ -126,6 +126,29 @@ def test_the_method_tells_each_step(build):
 def test_a_formula_is_put_into_words(build, formula, words):
     built = build({"x": X, "y": X}, described("f"), {"variables": {"f": {"formula": formula}}})
     assert f"F was {words}" in built.text
+
+
+def test_verbs_suit_a_plural_label(build):
+    variables = {
+        "x": {"label": "hourly wages", "unit": "dollars"},
+        "y": {"label": "cylinders"},
+        "f": {"label": "hours worked", "formula": "x * 2"},
+    }
+    dataset = {"variables": variables, "exclude": [{"when": "y == 30"}]}
+    text = build({"x": X, "y": X}, described("x", "f"), dataset).text
+    assert "excluded if the value of cylinders was 30" in text
+    assert "The measure of hourly wages was expressed in dollars." in text
+    assert "The measure of hours worked was computed as" in text
+
+
+def test_the_ends_of_a_variable_have_the_same_decimals_in_each_group(build):
+    built = build({"x": [2, 3, 7, 3.75, 5, 7], "g": list("aaabbb")}, described("x", by="g"))
+    assert "3.00,2.00,7.00" in next(built.folder.rglob("main-means.csv")).read_text(encoding="utf-8")
+
+
+def test_the_method_tells_of_a_row_skipped_under_the_names(build, tmp_path):
+    (path := tmp_path / "units.csv").write_text("x,y\nlost,broken\n1,2\n3,5\n4,4\n")
+    assert "The row under the column names was read as labels" in build(path, described("x")).text
 
 
 def test_a_matrix_has_means_but_no_shape(build):

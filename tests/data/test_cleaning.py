@@ -18,6 +18,7 @@ def single(*values):
     [
         ([1, "-99.00", "NA", ".", "#N/A", 2], {"missing": [-99]}, [1, None, None, None, None, 2]),
         ([0, 4, 4.1, 999], {"range": [0, 4]}, [0, 4, None, None]),
+        ([1, 5, 9, 9, 9, -99], {"range": [1, 5]}, [1, 5, None, None, None, None]),
         ([60, 99, 80], {}, [60, 99, 80]),
         ([1, 2, "ten"], {"recode": {"Ten": 10}}, [1, 2, 10]),
         ([1, 2, "NA"], {"recode": {"NA": 0}}, [1, 2, 0]),
@@ -42,7 +43,10 @@ def test_rules(folder, stored, rules, expected):
         ([*range(10), *"-" * 20], {}, '"-".*text where numbers are expected'),
         (["a", "b"], {"type": "numeric"}, "text where numbers are expected"),
         (["Never", "Oftn"], {"recode": {"Never": 1, "Often": 2}}, 'Did you mean "Often"'),
-        ([1, 2, 3], {"levels": [1, 2]}, '"3".*"levels" does not list'),
+        ([1, 2, 3], {"levels": [1, 2]}, r'd.yaml, line 4: .*"3".*"levels" does not list.*d.csv holds "1", "2" and "3"'),
+        ([18, 30], {"recode": {"18 thru 25": 1, "else": 2}}, r'line 5: .*"18 thru 25".*cut\('),
+        ([18, 30, "ten"], {"recode": {"ten": 10, "else": None}}, '"else" under "recode" matches nothing'),
+        ([*range(1, 8)] * 3, {"range": [1, 5]}, 'line 4: .*discard 6 of the 21 .*"6" and "7" outside'),
         (["a", "b"], {"reference": "c"}, 'd.yaml, line 4: "x" has no level "c"'),
     ],
 )
@@ -162,3 +166,17 @@ clean(pathlib.Path(), Source("d.yaml"), DatasetSpec(file="d.csv", id="id"), lamb
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], cwd=folder.root, check=True)
+
+
+def test_an_item_range_that_is_too_narrow_is_refused(folder):
+    content = "a,b\n" + "".join(f"{i % 7 + 1},{i % 5 + 1}\n" for i in range(28))
+    with pytest.raises(CovaryError, match=r'"item_range" \[1, 5\] would discard 8 .* from 1 to 7'):
+        folder.column(content, "s", variables={"s": {"items": ["a", "b"], "item_range": [1, 5]}})
+
+
+@pytest.mark.parametrize("typed", ["Chile.csv", "data/chili.csv", "data/Chile"])
+def test_a_file_in_the_data_folder_is_suggested(folder, typed):
+    (folder.root / "data").mkdir()
+    (folder.root / "data/Chile.csv").write_text(single(1, 2))
+    with pytest.raises(CovaryError, match=r'Did you mean "data/Chile\.csv"'):
+        folder.clean(None, "x", file=typed)

@@ -119,3 +119,22 @@ def test_a_variable_may_be_made_from_its_own_column_but_not_in_a_circle(folder):
     chain = {f"v{i}": {"formula": f"v{i + 1}"} for i in range(900)}
     with pytest.raises(CovaryError, match="at most 20 long"):
         folder.column(DATA, "v0", variables=chain)
+
+
+@pytest.mark.parametrize("formula", ["y %in% c(2, 5)", "y in (2, 5)", "is.na(x) | !(x ~= 4)", "ifelse(y > 0, 1, 0)"])
+def test_habits_from_other_programs_are_understood(folder, formula):
+    assert computed(folder, formula) == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("formula", "advice"),
+    [
+        ("arm == ctl", 'needs quotes, as in arm == "ctl"'),
+        ("x > 1 and arm in [Drug]", "needs quotes"),
+        ("x == NA", r"missing\(x\)"),
+        ("mean(x, y)", '"items: '),
+    ],
+)
+def test_other_habits_get_advice(folder, formula, advice):
+    with pytest.raises(CovaryError, match=advice):
+        computed(folder, formula)

@@ -26,6 +26,8 @@ SAME = {
     "units": PLAIN.replace("y\nAl", "y\n,kg,cm\nAl"),
     "unnamed index": PLAIN.removeprefix("name"),
     "empty rows": PLAIN.replace("\nBo", "\n\n,,\n , ,\nBo") + ",,\n\n",
+    "rows of other spaces": PLAIN.replace("\nBo", "\n\xa0,\xa0,\u2009\nBo"),
+    "ctrl-z": PLAIN + "Total,1,60\n\x1a",
     "trailing delimiters": PLAIN.replace("0\n", "0,\n"),
     "some trailing delimiters": PLAIN.replace("20\n", "20,,\n"),
     "short row": PLAIN.replace(",20", ""),
@@ -159,3 +161,12 @@ def test_blocks_of_numbers_and_of_text_join_up(folder, monkeypatch):
     cells = [f'"${i:,}.5"' if 1500 < i < 1600 else "NA" if i % 7 == 0 else f"{i}.5" for i in range(3000)]
     content = "x,note\n" + "".join(f'{cell},"two\nlines"\n' for cell in cells) + "Total,\n"
     assert folder.column(content, "x") == [None if cell == "NA" else i + 0.5 for i, cell in enumerate(cells)]
+
+
+def test_a_late_subtotal_is_told_from_a_case_of_that_name(folder):
+    def content(last):
+        return "firm,x,y\n" + "North,1,2\n" * 1200 + f"{last}\n" + "South,3,4\n" * 50
+
+    with pytest.raises(CovaryError, match=r"line 1202: .* is a subtotal"):
+        folder.column(content("North Total,1200,2400"), "x")
+    assert len(folder.column(content("Total,7,9"), "x")) == 1251

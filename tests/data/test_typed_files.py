@@ -126,3 +126,10 @@ def test_a_damaged_file_is_named(folder, ending):
     (folder.root / f"d.{ending}").write_text("x,y\n1,2\n")
     with pytest.raises(CovaryError, match=f"d.{ending}: This cannot be read as"):
         folder.clean(None, "x", file=f"d.{ending}")
+
+
+def test_a_late_subtotal_in_a_workbook_is_refused(folder):
+    rows = [["North", 1, 2]] * 1200 + [["North Total", 1200, 2400]] + [["South", 3, 4]] * 50
+    pd.DataFrame(rows, columns=["region", "x", "y"]).to_excel(folder.root / "d.xlsx", index=False)
+    with pytest.raises(CovaryError, match=r"line 1202: .* is a subtotal"):
+        folder.column(None, "x", file="d.xlsx")

@@ -68,3 +68,28 @@ def test_a_file_with_nothing_to_describe_says_why(tmp_path):
     (path := tmp_path / "d.csv").write_text("email,wave\na@example.org,1\nb@example.org,1\n")
     with pytest.raises(CovaryError, match=r'"email" looks personal\. "wave" does not vary'):
         draft(path, "data/d.csv")
+
+
+def test_a_run_of_like_items_is_offered_as_a_scale(tmp_path, build):
+    items = {f"q{n}": [1.0 + (i + i // 7 * n) % 5 for i in ROWS] for n in range(1, 5)}
+    pyreadstat.write_sav(
+        pd.DataFrame({**items, "cond": [1.0, 2] * 12, "bdi": range(10, 34)}),
+        path := tmp_path / "d.sav",
+        column_labels={"cond": "Experimental condition", "bdi": "Beck score", "q1": "Perceived Stress Scale 1"},
+        variable_value_labels={name: dict(enumerate("abcde", 1)) for name in items},
+    )
+    texts, dataset, _ = drafted(path)
+    labels = [dataset["variables"][name]["label"] for name in ("cond", "bdi", "q1")]
+    assert labels == ["experimental condition", "Beck score", "Perceived Stress Scale 1"]
+    assert dataset["variables"]["q1"]["type"] == "numeric"
+    text = texts["config/datasets/d.yaml"].replace("  # q_scale", "  q_scale").replace("  #   ", "    ")
+    analyses = {"main": {"type": "descriptives", "variables": ["q_scale"]}}
+    assert build(path, analyses, yaml.load(text, yaml.BaseLoader)).results["descriptives"]["q_scale"]["n"] == 24
+
+
+def test_a_table_of_countries_is_offered_its_id_and_missing_code(tmp_path):
+    columns = {"Country Name": [f"Land {i}" for i in ROWS], "gdp": ["..", *(i * i for i in ROWS[1:])]}
+    pd.DataFrame(columns).to_csv(path := tmp_path / "d.csv", index=False)
+    texts, dataset, _ = drafted(path)
+    assert "# id: Country Name" in texts["config/datasets/d.yaml"]
+    assert dataset["variables"]["gdp"]["missing"] == [".."]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Protocol
 
 from markupsafe import Markup, escape
 
@@ -79,6 +80,18 @@ def capital(text: str) -> str:
     """Raises the first letter, unless the word has capitals of its own (`pH`) or is a Greek symbol."""
     word = text.partition(" ")[0]
     return text if word != word.lower() or "α" <= text[:1] <= "ω" else text[:1].upper() + text[1:]
+
+
+class Labelled(Protocol):
+    @property
+    def label(self) -> str: ...
+    @property
+    def unit(self) -> str | None: ...
+
+
+def axis_label(variable: Labelled) -> str:
+    """`Income (dollars)`, for an axis or the stub of a table."""
+    return capital(variable.label) + (f" ({variable.unit})" if variable.unit else "")
 
 
 def opening(phrase: object) -> Markup:

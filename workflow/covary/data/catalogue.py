@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from covary.data import scales
-from covary.data.formula.syntax import names_in, parse
+from covary.data.formula.syntax import compared_names, names_in, parse
 from covary.data.frame import Frame
-from covary.data.spelling import folded, tidy
+from covary.data.spelling import folded, is_placeholder, tidy
+from covary.data.table import Expression
 from covary.errors import CovaryError, Key, suggest
 from covary.spec.dataset import DatasetSpec, VariableSpec
 
@@ -63,6 +64,19 @@ class Catalogue:
             return entry
         known = [known for known in (*self._variables, *self._headings) if folded(known) != folded(name)]
         raise CovaryError(f'The dataset has no variable "{name}". {suggest(name, known)}')
+
+    def parsed(self, formula: str) -> Expression:
+        """Tells a level that lacks its quotes from any other unknown name."""
+        expression = parse(formula)
+        for name, subject in compared_names(expression):
+            if self.exists(subject) and not self.exists(name):
+                near = suggest(name, (*self._variables, *self._headings))
+                advice = f'A level needs quotes, as in {subject} == "{name}".'
+                if is_placeholder(name):
+                    advice = f"Test for a missing value with missing({subject})."
+                advice += f" Or {near[0].lower()}{near[1:]}" if near.endswith("?") else ""
+                raise CovaryError(f'The dataset has no variable "{name}". {advice}')
+        return expression
 
     def rules(self, entry: Entry) -> VariableSpec:
         return self._variables[entry.name] if entry.declared else UNDECLARED

@@ -1,7 +1,7 @@
 """Applies a variable's rules to its cells, and refuses whatever could be a silent misreading."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -31,6 +31,10 @@ _NO_ANSWER = re.compile(
     r"|\b(don'?t|do not|doesn'?t) know\b|\bprefer not to|\brather not say|^no (answer|response)$|^not answered$"
     r"|^not applicable$|^(refused|dk)\s*[/(,]"
 )
+_RECODING_RULE = re.compile(r"\bthru\b|^else$")
+_MOST_OUTSIDE = 0.1  # the share of values that a range may discard, codes aside
+_MOST_CODES = 5
+_MOST_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Coder:
     is_item: bool = False
 
     def code(self, cells: Cells) -> Coded:
+        self._check_recode_keys(cells)
         codes = [*self.shared_codes, *self.rules.missing, *(k for k, new in self.rules.recode.items() if new is None)]
         coded = _any(cells, codes) if cells.flagged is None else _any(cells, codes) | cells.flagged
         # NA is plain missing whether or not the spec lists it, and so is not counted as a code.
@@ -71,6 +76,36 @@ class Coder:
         # The key says what would settle it, which lets `covary init` write that into its draft.
         key = ("missing", cells.shown(row)) if likely_missing else ()
         return CovaryError(message, self.locate(row) if self.locate else None, key)
+
+    def _unlisted(self, cells: Cells, rows: Mask, key: str, listed: Iterable[str]) -> CovaryError:
+        """The list is at fault more often than the file, so this error belongs to the spec."""
+        row = int(rows.argmax())
+        held = [*map(written, np.unique(cells.numbers[cells.is_number()])), *cells.distinct_texts(cells.is_text())]
+        near = suggest(cells.shown(row), listed)
+        holder = f"The column in {self.locate(row).file}" if self.locate else "It"
+        problem = (
+            f'which "{key}" does not list. Add it there or under "missing". {holder} holds {quoted(held, _MOST_SHOWN)}.'
+        )
+        problem += f" {near}" if near.endswith("?") else ""
+        return CovaryError(self._refuse(cells, rows, problem).message, key=(key,))
+
+    def _check_recode_keys(self, cells: Cells) -> None:
+        """Numbers that `recode` does not list stay as they are, so a key such as `18 thru 25` would do nothing."""
+        words = [key for key in self.rules.recode if not numerals.is_number(key) and not is_placeholder(key)]
+        if not words or not cells.is_number().any() or not _is_mostly_numeric(cells):
+            return
+        labels = set(map(folded, cells.codebook.value_labels.values()))
+        # A scale's keys serve all its items, and a column with some words may lack others.
+        could_hold_words = self.is_item or (cells.is_text() & ~cells.words_where(is_placeholder)).any()
+        for key in words:
+            is_idle = folded(key) not in labels and not cells.matching(key).any()
+            if is_idle and (not could_hold_words or _RECODING_RULE.search(folded(key))):
+                raise CovaryError(
+                    f'"{self.name}" holds numbers, so "{key}" under "recode" matches nothing: each key is one stored '
+                    'value. Remove it, or group the numbers with a "formula" such as cut(x, [26, 40]) or '
+                    "if_else(x <= 25, 1, 2).",
+                    key=("recode", key),
+                )
 
     def _without_placeholders(self, cells: Cells) -> Cells:
         if cells.codes is None or not self.locate:
@@ -93,7 +128,30 @@ class Coder:
         if not self.rules.range:
             return cells, 0
         outside = (cells.numbers < self.rules.range[0]) | (cells.numbers > self.rules.range[1])
+        if outside.any():
+            self._check_range(cells, outside, *self.rules.range)
         return cells.without(outside), int(np.count_nonzero(outside))
+
+    def _check_range(self, cells: Cells, outside: Mask, low: float, high: float) -> None:
+        """A range is for slips and codes. One that discards much else is itself the slip."""
+        total = np.count_nonzero(cells.is_number())
+        allowed = max(2, _MOST_OUTSIDE * total)
+        if np.count_nonzero(outside) <= allowed:
+            return
+        values, counts = np.unique(cells.numbers[outside], return_counts=True)
+        beyond = np.maximum(low - values, values - high)
+        is_code = (beyond > high - low) | ((beyond > 1) & np.isin(values, [9, *_NINES]))
+        if np.count_nonzero(is_code) <= _MOST_CODES and counts[~is_code].sum() <= allowed:
+            return
+        key = "item_range" if self.is_item else "range"
+        found = quoted(map(written, values)) if len(values) <= _MOST_CODES else "many different values"
+        raise CovaryError(
+            f'The "{key}" [{written(low)}, {written(high)}] would discard {counts.sum():,} of the {total:,} values of '
+            f'"{self.name}" ({counts.sum() / total:.0%}). They run from {written(cells.ends[0])} to '
+            f'{written(cells.ends[1])}, with {found} outside it. Correct "{key}", list codes for no answer under '
+            '"missing", or leave cases out with "exclude".',
+            key=(key,),
+        )
 
     def _recoded(self, cells: Cells) -> Cells:
         recode = {stored: new for stored, new in self.rules.recode.items() if new is not None}
@@ -108,10 +166,7 @@ class Coder:
         rest = cells.without(changed)
         unlisted = rest.is_filled() if results.is_text().any() else rest.is_text()
         if unlisted.any():
-            hint = suggest(cells.shown(int(unlisted.argmax())), recode)
-            raise self._refuse(
-                cells, unlisted, f'which "recode" does not list. Add it there or under "missing". {hint}'
-            )
+            raise self._unlisted(cells, unlisted, "recode", recode)
         if not self.rules.range and not self.rules.levels:
             self._check_hidden_codes(rest, np.where(changed, results.numbers, rest.numbers))
         numbers = np.where(changed, results.numbers, cells.numbers)
@@ -129,10 +184,7 @@ class Coder:
         if rules.levels:
             values, unlisted = declared_levels(cells, rules.level_names)
             if unlisted.any():
-                hint = suggest(cells.shown(int(unlisted.argmax())), rules.level_names)
-                raise self._refuse(
-                    cells, unlisted, f'which "levels" does not list. Add it there or under "missing". {hint}'
-                )
+                raise self._unlisted(cells, unlisted, "levels", rules.level_names)
             return values
         if not rules.range and not any(rules.recode.values()):
             self._check_hidden_codes(cells, cells.numbers)
@@ -169,6 +221,7 @@ class Coder:
                 text,
                 f'which is text where numbers are expected. Correct it in the file, list it under "missing" or '
                 f'"recode"{kind}.',
+                likely_missing=not any(map(str.isalnum, cells.shown(int(text.argmax())))),
             )
 
     def _is_labelled_throughout(self, cells: Cells) -> bool:

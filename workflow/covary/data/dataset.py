@@ -12,6 +12,7 @@ from covary.errors import CovaryError
 class FileRead:
     rows: int
     footer: int  # rows of notes or totals under the data, which are not among `rows`
+    subheader: bool = False  # a row under the names was taken for labels, units or totals
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class _Part:
 
     def __init__(self, root: Path, name: str, options: Reading, key: Key) -> None:
         try:
-            self.file: DataFile = open_file(root / name, name, options)
+            self.file: DataFile = open_file(root, name, options)
         except CovaryError as error:
             raise CovaryError(error.message, error.at, (*key[:-1], *error.key) if error.key else key) from None
         self.key = key
@@ -120,7 +120,8 @@ class Frame:
 
     @property
     def files(self) -> tuple[FileRead, ...]:
-        return tuple(FileRead(part.contents.rows, part.contents.footer.rows) for part in self._parts)
+        contents = (part.contents for part in self._parts)
+        return tuple(FileRead(each.rows, each.footer.rows, each.subheader) for each in contents)
 
     def __len__(self) -> int:
         return sum(part.contents.rows for part in self._parts)

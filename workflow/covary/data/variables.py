@@ -1,6 +1,5 @@
 """Makes each variable when it is first asked for: from its column, its formula or its items."""
 
-import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,6 +17,7 @@ from covary.data.dataset import Blanked
 from covary.data.formula.evaluation import Scope
 from covary.data.formula.syntax import names_in, parse, renamed
 from covary.data.frame import Frame
+from covary.data.labels import mid_sentence, serves_as_name
 from covary.data.limits import MAX_DERIVATION_DEPTH
 from covary.data.spelling import folded, quoted
 from covary.data.table import Expression, Variable
@@ -25,8 +25,6 @@ from covary.data.values import Values
 from covary.errors import CovaryError
 from covary.spec.dataset import DatasetSpec, VariableSpec
 from covary.spec.source import Source
-
-_LONGEST_LABEL = 50
 
 
 @dataclass(frozen=True)
@@ -37,16 +35,11 @@ class Made:
     depth: int = 0
 
 
-def serves_as_name(label: str) -> bool:
-    """False for a question or a statement, which a sentence could not take as its subject."""
-    return 0 < len(label) <= _LONGEST_LABEL and not re.search(r"[?:]|\.\.\.|…|[a-z]{3}[.!]$|^I\b", label)
-
-
 def described(name: str, rules: VariableSpec, file_label: str | None = None) -> Variable:
     is_short = serves_as_name(file_label or "")
     return Variable(
         name,
-        rules.label or (file_label if is_short else None) or default_label(name),
+        rules.label or (mid_sentence(file_label or "") if is_short else default_label(name)),
         rules.unit,
         rules.description,
         type_declared=bool(rules.type or rules.recode or rules.formula or rules.items),
@@ -113,7 +106,7 @@ class Maker:
         return self._made[entry]
 
     def condition(self, text: str, with_z: bool = False) -> tuple[Floats, tuple[Blanked, ...]]:
-        expression = parse(text)
+        expression = self.catalogue.parsed(text)
         used = {name: self.make(name) for name in names_in(expression)}
         scope = Scope(lambda name: used[name].values, self.case, self.rows if with_z else None)
         return scope.truth(expression, self.rows), tuple(entry for made in used.values() for entry in made.blanked)
@@ -145,7 +138,7 @@ class Maker:
 
     def _formula(self, entry: Entry, rules: VariableSpec) -> Made:
         try:
-            expression = parse(rules.formula or "")
+            expression = self.catalogue.parsed(rules.formula or "")
             used = {name: self._ingredient(name, entry) for name in names_in(expression)}
             values = Scope(lambda name: used[name].values, self.case).evaluate(expression, self.rows)
         except CovaryError as error:

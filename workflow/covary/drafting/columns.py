@@ -19,7 +19,18 @@ from covary.spec.validation import validate
 MAX_DRAFTED = 300
 _MAX_CATEGORIES = 12
 _MAX_CODES = 6
+_HIGHEST_RATING = 10
+_MOST_WORDS_IN_A_NAME = 4
 _SMALL_NUMBER = 500  # below any postal code, telephone number or stored date
+
+
+@dataclass(frozen=True)
+class Rating:
+    """The answers of a column that could be an item of a scale."""
+
+    low: int
+    high: int
+    labels: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,8 @@ class Column:
     missing: tuple[str, ...] = ()
     needs_type: bool = False
     is_id: bool = False
+    names_rows: bool = False  # each row has a short text of its own, as in a column of countries
+    rating: Rating | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +59,10 @@ class Survey:
     @property
     def id(self) -> str | None:
         return next((column.heading for column in self.columns if column.is_id), None)
+
+    @property
+    def possible_id(self) -> str | None:
+        return next((column.heading for column in self.columns if column.names_rows), None)
 
 
 def survey_columns(file: Path, encoding: str | None) -> Survey:
@@ -94,9 +111,22 @@ def _judged(column: Column, values: Values) -> Column:
     if not len(present) or present.min() == present.max():
         return Column(column.heading, "does not vary" if len(present) else "is empty")
     if len(values.levels) > min(_MAX_CATEGORIES, max(2, len(present) // 2)):
-        return Column(column.heading, "is text with many different values")
+        is_short = np.median([len(level.split()) for level in values.levels]) <= _MOST_WORDS_IN_A_NAME
+        names_rows = bool(is_short and len(values.levels) == len(values.data))
+        return Column(column.heading, "is text with many different values", names_rows=names_rows)
     if "NA" in column.missing and values.levels and all(len(level) == 2 and level.isupper() for level in values.levels):
         return Column(column.heading, "has NA among other two-letter codes; list it under missing or levels")
     if len(present) > 20 and not values.levels and present[0] in (0, 1) and (np.diff(present) == 1).all():
         return Column(column.heading, "only numbers the rows")
-    return replace(column, levels=values.levels)
+    return replace(column, levels=values.levels, rating=_rating(column, values))
+
+
+def _rating(column: Column, values: Values) -> Rating | None:
+    numbers = values.stored_numbers()
+    if numbers is None or (values.levels and not column.needs_type):
+        return None
+    codes = np.unique(numbers[~np.isnan(numbers)])
+    if not np.isin(codes, range(_HIGHEST_RATING + 1)).all():
+        return None
+    labels = values.stored.codebook.value_labels if values.stored else {}
+    return Rating(int(codes[0]), int(codes[-1]), tuple(labels.values()))

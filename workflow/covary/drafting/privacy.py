@@ -13,6 +13,7 @@ _PERSONAL_NAME = re.compile(
     r"|\b(zip|post|postal) ?code\b|^zip$|\b(ssn|dob|mrn|iban)\b|social security|date of birth|birth ?(date|day)"
     r"|\b(prolific|mturk|worker) ?p?id\b|^recipient\b"
 )
+_NAME_OF_A_THING = re.compile(r"(country|region|state|province|county|city|species|product|brand) name")
 _COORDINATE = re.compile(r"\b(latitude|longitude)\b")
 _PERSONAL_VALUE = re.compile(
     r"[^@\s]+@[^@\s]+\.\w+|(\d{1,3}\.){3}\d{1,3}|([0-9a-f]{0,4}:){4,7}[0-9a-f]{0,4}|\d{3}-\d{2}-\d{4}"
@@ -33,7 +34,11 @@ def _words(heading: str) -> str:
 
 def looks_personal(heading: str, label: str | None, values: Sequence[str], is_small_number: bool) -> bool:
     """A small number, such as the hours spent on the phone, identifies nobody unless it is a coordinate."""
-    patterns = [_COORDINATE] if is_small_number else [_COORDINATE, _PERSONAL_NAME]
+    patterns = (
+        [_COORDINATE]
+        if is_small_number or _NAME_OF_A_THING.fullmatch(_words(heading))
+        else [_COORDINATE, _PERSONAL_NAME]
+    )
     if any(pattern.search(_words(text)) for pattern in patterns for text in (heading, label or "")):
         return True
     return any(len(value) < 200 and _PERSONAL_VALUE.fullmatch(folded(value)) for value in values)

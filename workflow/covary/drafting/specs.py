@@ -5,12 +5,14 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from covary.apa.words import title_case
 from covary.data.catalogue import default_label
+from covary.data.labels import mid_sentence, serves_as_name
 from covary.data.spelling import folded
-from covary.data.variables import serves_as_name
 from covary.drafting.columns import Column, Survey
+from covary.drafting.runs import Run, runs_in
 from covary.spec.source import NULLS
 
 _MAX_DESCRIBED = 30
@@ -55,6 +57,8 @@ def _names(survey: Survey) -> dict[str, Column]:
                 name = f"{stem}_{(count := count + 1)}"
             taken.add(folded(name))
         named[name] = column
+    for run in list(runs_in(named)):
+        named |= {name: replace(named[name], levels=()) for name in run.items}  # items are amounts, even if labelled
     return named
 
 
@@ -63,32 +67,53 @@ def _variable(name: str, column: Column) -> Iterator[str]:
     if name != column.heading:
         yield f"    column: {_scalar(column.heading)}"
     label = column.label or default_label(column.heading)
-    yield f"    label: {_scalar(label if serves_as_name(label) else default_label(name))}"
+    yield f"    label: {_scalar(mid_sentence(label if serves_as_name(label) else default_label(name)))}"
     if column.label and not serves_as_name(column.label):
         yield from _comment(f"In the file: {column.label:.300}", 4)
     if column.missing:
         yield from _comment("Check these: they look like codes for no answer.", 4)
         yield from _listed("missing", column.missing, 4)
-    if column.needs_type:
+    if column.needs_type and not column.levels:
+        yield "    type: numeric  # or categorical, if its labelled codes are not a rating"
+    elif column.needs_type:
         yield from _comment("Every code has a label. Write numeric instead if the codes are a rating.", 4)
         yield "    type: categorical"
     if column.levels:
         yield from _comment(f"Levels: {'; '.join(column.levels)}. The first is the reference.", 4)
 
 
+def _scale(run: Run) -> Iterator[str]:
+    yield ""
+    yield from _comment("If these items form a scale, remove the # from the lines below, and check the range.", 2)
+    yield f"  # {_scalar(f'{run.stem}_scale')}:"
+    yield f"  #   items: [{run.items[0]}..{run.items[-1]}]"
+    yield f"  #   item_range: [{run.low}, {run.high}]"
+    yield "  #   reverse: []  # the items that are worded the other way"
+
+
+def _identity(survey: Survey) -> Iterator[str]:
+    if survey.id:
+        yield f"id: {_scalar(survey.id)}"
+    elif survey.possible_id:
+        yield f"# id: {_scalar(survey.possible_id)}  # it differs in every row, so it can name the cases"
+        yield "# aggregate: true  # if the rows are groups, such as countries"
+
+
 def dataset_text(survey: Survey, stored_as: str, encoding: str | None) -> str:
+    named = _names(survey)
     lines = [
         *_comment(f"Drafted from {survey.rows:,} rows. Check it, then reword the labels as a sentence would use them."),
         f"file: {_scalar(stored_as)}",
         *([f"encoding: {_scalar(encoding)}"] if encoding else []),
         "cases: cases  # the plural noun for a row, such as students",
-        *([f"id: {_scalar(survey.id)}"] if survey.id else []),
+        *_identity(survey),
         "# description: A sentence or two about the sample, for the Method section.",
         "",
         "# A variable also takes unit, description, range, missing, recode, levels and reference.",
         '# Add a new one with "formula: log(income)", or a scale with "items: [q1..q5]".',
         "variables:",
-        *(line for name, column in _names(survey).items() for line in _variable(name, column)),
+        *(line for name, column in named.items() for line in _variable(name, column)),
+        *(line for run in runs_in(named) for line in _scale(run)),
         "",
         "# exclude:",
         "#   - when: age < 18",

@@ -5,7 +5,8 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from covary.data.cleaning import check_declared
+from covary.analyses.study import Study
+from covary.data.cleaning import check_declared, clean
 from covary.errors import CovaryError, Location
 from covary.pipeline.build import Build
 from covary.pipeline.job import WHOLE
@@ -44,10 +45,24 @@ def _of_datasets(project: Project) -> Iterator[CovaryError]:
         yield from check_declared(project.root, plan.source, plan.spec)
 
 
+def _despite_dataset(project: Project, plan: ReportPlan) -> Iterator[CovaryError]:
+    """A fault in the id or an exclusion stops cleaning, but the report's names can be looked up without those."""
+    spec = plan.dataset.spec.model_copy(update={"id": None, "exclude": []})
+    try:
+        dataset = clean(project.root, plan.dataset.source, spec, plan.variables, plan.conditions())
+        Study(dataset, plan.source, plan.spec, plan.analyses).check()
+    except CovaryError as error:
+        yield from (problem for problem in error.problems() if problem.at and problem.at.file == plan.source.file)
+
+
 def _of_report(build: Build, plan: ReportPlan) -> Iterator[CovaryError]:
     whole = build.job(plan, WHOLE)
     if not whole.file("clean").exists():
         perform("clean", build.dataset_job(whole.batch))
+    try:
+        whole.load("clean")
+    except CovaryError:
+        yield from _despite_dataset(build.project, plan)
     if plan.spec.for_each:
         perform("levels", whole)
     # Only the authors' quotations and templates can go wrong in the page.

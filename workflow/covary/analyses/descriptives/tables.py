@@ -8,8 +8,7 @@ from covary.analyses.unit import Presentation
 from covary.apa import numbers
 from covary.apa.style import symbol
 from covary.apa.table import Column, Row, Table, stub
-from covary.apa.words import capital
-from covary.data.table import Variable
+from covary.apa.words import axis_label, capital
 from covary.stats.descriptives import CategorySummary, NumericSummary
 
 
@@ -22,24 +21,22 @@ def tables(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) ->
     return made
 
 
-def _name(variable: Variable) -> str:
-    return capital(variable.label) + (f" ({variable.unit})" if variable.unit else "")
-
-
 def _means(result: Descriptives, part_names: Sequence[str], shown: Presentation) -> Table:
     has_cases = any(numbers.defined(summary.min) or not summary.n for summary in result.numeric.values())
     headings = [symbol("n"), symbol("M"), symbol("SD"), symbol("Mdn"), "Min", "Max", "Skew", "Kurtosis"]
     kept = slice(1, 3) if not has_cases else slice(6) if result.groups else slice(None)
     rows = []
     for name, summary in result.numeric.items():
-        label = _name(shown.variables[name])
-        if not result.groups:
-            rows.append(Row([label, *_statistics(summary, summary)[kept]]))
-            continue
-        rows.append(Row([label]))
-        for heading, part in zip(part_names, _parts(result, name), strict=True):
-            assert isinstance(part, NumericSummary)
-            rows.append(Row([heading, *_statistics(part, summary)[kept]], indent=1))
+        label = axis_label(shown.variables[name])
+        parts = [part for part in _parts(result, name) if isinstance(part, NumericSummary)]
+        decimals = numbers.decimals_for(summary.sd or summary.mean)
+        whole_ends = all(end == round(end) for part in parts for end in (part.min, part.max) if numbers.defined(end))
+        cells = [_statistics(part, decimals, 0 if whole_ends else decimals)[kept] for part in parts]
+        if result.groups:
+            rows.append(Row([label]))
+            rows += [Row([heading, *own], indent=1) for heading, own in zip(part_names, cells, strict=True)]
+        else:
+            rows.append(Row([label, *cells[0]]))
     return Table([stub("Variable"), *map(Column, headings[kept])], rows)
 
 
@@ -53,13 +50,11 @@ def _part_names(spec: DescriptivesSpec, result: Descriptives, shown: Presentatio
     return [*(capital(f"{by} = {level}" if level.isdigit() else level) for level in result.groups), "Full sample"]
 
 
-def _statistics(summary: NumericSummary, overall: NumericSummary) -> list[str]:
-    decimals = numbers.decimals_for(overall.sd or overall.mean)
-    whole_ends = all(numbers.defined(end) and end == round(end) for end in (summary.min, summary.max))
+def _statistics(summary: NumericSummary, decimals: int, end_decimals: int) -> list[str]:
     return [
         numbers.integer(summary.n),
         *(numbers.fixed(value, decimals) for value in (summary.mean, summary.sd, summary.median)),
-        *(numbers.fixed(value, 0 if whole_ends else decimals) for value in (summary.min, summary.max)),
+        *(numbers.fixed(value, end_decimals) for value in (summary.min, summary.max)),
         *map(numbers.fixed, (summary.skew, summary.kurtosis)),
     ]
 
@@ -71,7 +66,7 @@ def _counts(result: Descriptives, part_names: Sequence[str], shown: Presentation
     rows = []
     for name in names:
         parts = [part for part in _parts(result, name) if isinstance(part, CategorySummary)]
-        rows += [Row([_name(shown.variables[name])]), *_level_rows(parts)]
+        rows += [Row([axis_label(shown.variables[name])]), *_level_rows(parts)]
     return Table([stub("Variable"), *columns], rows)
 
 

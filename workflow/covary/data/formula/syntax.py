@@ -32,11 +32,15 @@ _SYNONYMS = {
     "|": "or",
     "||": "or",
     "!": "not",
+    "~=": "!=",
+    "%in%": "in",
 }
+_OTHER_NAMES = {"is.na": "missing", "isna": "missing", "sysmis": "missing", "ifelse": "if_else", "ln": "log"}
+_SCORE = re.compile(r"(row_?)?(mean|sum|average)s?(\.\d+)?")
 _TOKEN = re.compile(
     r"""\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(?![\w.])
     |(?P<word>[^\W\d][\w.]*) |`(?P<name>[^`]+)` |(?P<text>"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’)
-    |(?P<mark>\*\*|&&|\|\||[<>=!]=|<>|[-−+*×/^<>=≠≤≥&|!(),\[\]]))""",
+    |(?P<mark>\*\*|&&|\|\||[<>=!~]=|<>|%in%|[-−+*×/^<>=≠≤≥&|!(),\[\]]))""",
     re.VERBOSE,
 )
 
@@ -62,6 +66,16 @@ def names_in(expression: Expression) -> list[str]:
     if expression.kind == "name":
         return [expression.text]
     return list(dict.fromkeys(name for operand in expression.operands for name in names_in(operand)))
+
+
+def compared_names(expression: Expression) -> Iterator[tuple[str, str]]:
+    """Each name that another is compared with, which may be a level without its quotes, and that other."""
+    operands = expression.operands
+    if expression.kind in ("==", "!=", "in") and operands[0].kind == "name":
+        others = operands[1].operands if expression.kind == "in" else operands[1:]
+        yield from ((other.text, operands[0].text) for other in others if other.kind == "name")
+    for operand in operands:
+        yield from compared_names(operand)
 
 
 def renamed(expression: Expression, new_name: Callable[[str], str]) -> Expression:
@@ -138,10 +152,19 @@ class _Parser:
             self.expect(_Token("mark", "in"))
             return Expression("not", (self.operation("in", left),))
         if operator == "in":
-            self.expect(_Token("mark", "["))
-            return Expression("in", (left, Expression("list", self.listed("]"))))
+            return Expression("in", (left, Expression("list", self.choices())))
         # A power groups from the right, and its exponent may have a sign.
         return Expression(operator, (left, self.expression(_SIGN if operator == "^" else _BINDING[operator])))
+
+    def choices(self) -> tuple[Expression, ...]:
+        """In brackets, or as R and SQL write them."""
+        if self.pending[-1] == ("word", "c"):
+            self.pending.pop()
+        if self.accept("("):
+            return self.listed(")")
+        if self.accept("["):
+            return self.listed("]")
+        raise _unreadable(self.formula, 'a list should follow "in", as in x in [1, 2] or x in ["a", "b"].')
 
     def operand(self) -> Expression:
         if self.accept("not"):
@@ -164,7 +187,10 @@ class _Parser:
         return Expression("name" if kind == "word" else kind, text=text)
 
     def call(self, typed: str) -> Expression:
-        name = typed.lower()
+        name = _OTHER_NAMES.get(typed.lower(), typed.lower())
+        if _SCORE.fullmatch(name):
+            advice = 'For the mean or sum of several columns, declare a variable with "items: [a, b]" and no formula.'
+            raise _unreadable(self.formula, f'there is no function "{typed}". {advice}')
         if name not in ARITIES:
             raise _unreadable(self.formula, f'there is no function "{typed}". {suggest(name, ARITIES)}')
         operands = self.listed(")")

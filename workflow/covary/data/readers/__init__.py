@@ -1,7 +1,8 @@
 """One reader per family of file formats. Each is imported when it is first needed."""
 
+from difflib import get_close_matches
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from covary.data.limits import MAX_COLUMNS, MAX_FILE_BYTES, check_size
 from covary.data.readers.stored import DataFile, no_rows
@@ -17,11 +18,12 @@ _FAMILIES = {
 READERS = {ending: family for family, endings in _FAMILIES.items() for ending in endings}
 
 
-def open_file(path: Path, name: str, options: Reading) -> DataFile:
+def open_file(root: Path, name: str, options: Reading) -> DataFile:
     """`name` is the path as the spec gives it. An error without a location belongs to the spec."""
+    path = root / name
     try:
         if not path.is_file():
-            raise _absent(path, name)
+            raise _absent(root, name)
         if path.suffix.lower() not in READERS:
             raise CovaryError(f'"{name}" is not a kind of file that Covary reads. Save it as: {" ".join(READERS)}')
         size = path.stat().st_size
@@ -35,7 +37,15 @@ def open_file(path: Path, name: str, options: Reading) -> DataFile:
     return file
 
 
-def _absent(path: Path, name: str) -> CovaryError:
-    beside = sorted(other.name for other in path.parent.glob("*") if other.suffix.lower() in READERS)
-    hint = f" {suggest(path.name, beside)}" if beside else ""
+def _absent(root: Path, name: str) -> CovaryError:
+    typed = PurePosixPath(name.replace("\\", "/"))
+    paths = {
+        other.name.casefold(): (folder / other.name).as_posix()
+        for folder in (PurePosixPath("data"), typed.parent)
+        for other in sorted((root / folder).glob("*"))
+        if other.suffix.lower() in READERS
+    }
+    # By name alone, since a shared folder would make any two paths look alike.
+    nearest = [paths[near] for near in get_close_matches(typed.name.casefold(), paths, n=1)]
+    hint = f' Did you mean "{nearest[0]}"?' if nearest else f" {suggest('', paths.values())}" if paths else ""
     return CovaryError(f'There is no file "{name}". Put it there, or give its path from the project\'s folder.{hint}')

@@ -104,7 +104,8 @@ def _filled_rows(table: Arrow) -> Mask:
         if content := column.buffers()[2]:
             offsets = buffers.view(column, np.int32, extra=1)
             present = offsets[1:] > offsets[:-1]
-            filled |= present & (np.frombuffer(content, np.uint8).take(offsets[:-1], mode="clip") > ord(" "))
+            first = np.frombuffer(content, np.uint8).take(offsets[:-1], mode="clip")
+            filled |= present & (first > ord(" ")) & (first != 0xC2) & (first != 0xE2)  # which start the other spaces
             if (present & ~filled).any():
                 filled |= ~blank_text(column)
     return filled
@@ -116,6 +117,16 @@ def may_hold_rows(column: Arrow, delimiter: str, width: int) -> bool:
         return False
     broken = column.filter(pc.match_substring(column, "\n"))
     return bool((buffers.view(pc.count_substring(broken, delimiter), np.int32) >= width - 1).any())
+
+
+def rows_matching(column: Arrow, pattern: str, clues: Iterable[bytes]) -> list[int]:
+    """Every match holds one of the `clues`, which are far quicker to look for."""
+    if column.type == pa.float64():
+        return []
+    contents = [chunk.buffers()[2].to_pybytes() for chunk in column.chunks if chunk.buffers()[2]]
+    if not any(clue in content for clue in clues for content in contents):
+        return []
+    return list(np.flatnonzero(buffers.to_mask(pc.match_substring_regex(column.combine_chunks(), pattern))))
 
 
 class GrowingColumn:

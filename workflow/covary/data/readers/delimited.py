@@ -27,10 +27,12 @@ from covary.data.readers.blocks import (
     as_rows,
     blocks_of,
     may_hold_rows,
+    rows_matching,
 )
-from covary.data.readers.footer import FOOTER_ROWS, Body, opens_note
+from covary.data.readers.footer import FOOTER_ROWS, LABEL_COLUMNS, SUBTOTAL_CLUES, SUBTOTAL_LABEL, Body, opens_note
 from covary.data.readers.layout import find_layout
 from covary.data.readers.stored import SAMPLED_ROWS, Contents, blank_text, damaged, wrong_encoding
+from covary.data.spelling import tidy
 from covary.errors import CovaryError, Location
 from covary.spec.dataset import Reading
 
@@ -122,7 +124,11 @@ class Reader:
         growing = {index: GrowingColumn(self.expected_rows) for index in indices}
         ends: list[Arrow] = []
         masks = [np.zeros(0, np.bool_)]
+        suspects, start = set[int](), 0
         for table, filled in parsed:
+            for labels in table.columns[:LABEL_COLUMNS] if len(suspects) < FOOTER_ROWS else ():
+                suspects.update(start + row for row in rows_matching(labels, SUBTOTAL_LABEL.pattern, SUBTOTAL_CLUES))
+            start += len(table)
             masks.append(filled)
             check_size(self.name, sum(map(len, masks)), MAX_ROWS, "rows")
             if len(table):
@@ -133,10 +139,14 @@ class Reader:
         records = np.flatnonzero(np.concatenate(masks))
         tail = [row for end in ends for row in as_rows(end)][-FOOTER_ROWS:]
         last = records[-FOOTER_ROWS:].tolist()
-        footer = Body(self.name, self.layout, self.decimal or ".", tail, last, len(records)).footer()
+        body = Body(self.name, self.layout, self.decimal or ".", tail, last, len(records))
+        footer = body.footer()
         rows = len(records) - footer.rows
+        cases = ((line, row) for line, row in self._numbered_rows() if any(map(tidy, row)))
+        body.refuse_late_subtotals([row for row in suspects if row < rows], cases)
         columns = {index: self.layout.labelled(column.first(rows), index) for index, column in growing.items()}
-        return Contents(self.name, rows, columns, self.decimal, self.delimiter, footer, partial(self._line, records))
+        line_of = partial(self._line, records)
+        return Contents(self.name, rows, columns, self.decimal, self.delimiter, footer, line_of, self.layout.subheader)
 
     def _numbered_rows(self) -> Iterator[tuple[int, list[str]]]:
         with self._text("surrogateescape") as stream:

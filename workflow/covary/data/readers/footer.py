@@ -1,10 +1,11 @@
 """Finds the rows under the header that are no cases: notes and totals at the foot, and subtotals on the way."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from covary.arrays import Floats
 from covary.data.numerals import is_number
@@ -16,6 +17,11 @@ from covary.data.spelling import folded, tidy
 from covary.errors import CovaryError, Location
 
 FOOTER_ROWS = 30
+LABEL_COLUMNS = 3  # the first ones, where a subtotal says what it is
+SUBTOTAL_LABEL = re.compile(r"(?i)^\s*(sub\W?)?totals?\b|total\W*$")
+SUBTOTAL_CLUES = (b"otal", b"OTAL")
+_MOST_SUSPECTS = 3
+_LONGEST_GROUP = 100_000
 _NOTE = re.compile(r"(notes?|sources?|data source|quellen?|fuente|anmerkung|key|legend)\s*[:.]|[*†©]|#\s")
 _RULE = re.compile(r"[-–—=_*`\s]{3,}")
 _SUMMARY = re.compile(
@@ -70,6 +76,17 @@ class Body:
         self._refuse_interruptions(min(self.length - length, len(self.layout.sample)))
         is_long = self.length > len(self.layout.sample) > 0
         return Footer(length, is_long and self._is_marked(self.tail[-length - 1]))
+
+    def refuse_late_subtotals(self, suspects: Collection[int], rows: Iterable[tuple[int, Row]]) -> None:
+        """`suspects` are the cases with a label like a subtotal's, and `rows` all the cases, each with its line."""
+        layout, rows, read = self.layout, iter(rows), 0
+        known = any(SUBTOTAL_LABEL.search(cell) for row in layout.sample for cell in row[:LABEL_COLUMNS])
+        above = deque[tuple[int, Row]](maxlen=_LONGEST_GROUP)
+        for suspect in () if known else sorted(suspects)[:_MOST_SUSPECTS]:  # the first rows showed what it means
+            above.extend(islice(rows, suspect + 1 - read))
+            read = suspect + 1
+            lines, sample = zip(*above, strict=True)
+            replace(self, layout=replace(layout, sample=sample, lines=lines))._refuse_subtotal(len(sample) - 1)
 
     @cached_property
     def _amounts(self) -> Floats:
@@ -134,9 +151,14 @@ class Body:
             label, at = next(filter(str.strip, row)), Location(self.file, layout.lines[i])
             if label in layout.headings and len(row) > 1 and list(map(tidy, row)) == layout.headings:
                 raise CovaryError("This row repeats the header. Delete it, or save each table in its own file.", at)
-            if ("total" in label.lower() or "subtotal" in "".join(row[:3]).lower()) and self._is_subtotal(i):
-                message = f'"{" ".join(row[:3]):.80}" is a subtotal, which would pass for a case. Delete such rows.'
-                raise CovaryError(message, at)
+            if "total" in label.lower() or "subtotal" in "".join(row[:LABEL_COLUMNS]).lower():
+                self._refuse_subtotal(i)
+
+    def _refuse_subtotal(self, index: int) -> None:
+        if self._is_subtotal(index):
+            label = " ".join(self.layout.sample[index][:LABEL_COLUMNS])
+            message = f'"{label:.80}" is a subtotal, which would pass for a case. Delete such rows.'
+            raise CovaryError(message, Location(self.file, self.layout.lines[index]))
 
     def _is_subtotal(self, index: int) -> bool:
         names = self._names

@@ -27,6 +27,7 @@ class Layout:
     numeric: frozenset[int]  # the columns that hold mostly numbers
     sample: Sequence[Row]  # the first rows of data
     lines: Sequence[int]  # where each of them starts in the file
+    subheader: bool  # a row under the names was judged to be no case, which the report must tell
 
     def labelled(self, column: StoredColumn, index: int) -> StoredColumn:
         """With its question as its label, if that tells it from the other columns."""
@@ -38,7 +39,7 @@ class Layout:
 
 def find_layout(grid: Sequence[Row], file: str, lines: Sequence[int], header: int | None) -> Layout:
     """`grid` is the top of the file, `lines` where its rows start, and `header` the spec's row of names."""
-    rows = [i for i, row in enumerate(grid) if any(map(str.strip, row))]
+    rows = [i for i, row in enumerate(grid) if any(map(tidy, row))]
     if not rows:
         raise no_rows(file)
     if header and header - 1 not in rows:
@@ -51,9 +52,10 @@ def find_layout(grid: Sequence[Row], file: str, lines: Sequence[int], header: in
         # In a header of two rows, a column without a subheading has its name in the upper one.
         headings = [name or tidy(upper) for name, upper in zip_longest(headings, grid[top - 1], fillvalue="")]
     start = below[extra - 1] + 1 if extra else top + 1
-    return Layout(
-        headings, questions, start, numeric, [grid[i] for i in below[extra:]], [lines[i] for i in below[extra:]]
-    )
+    # The extra rows of a survey tool's export are known for certain.
+    subheader = extra == 1 and not (_is_surveymonkey([grid[top], grid[below[0]]]) or _holds_import_ids(grid[below[0]]))
+    cases = below[extra:]
+    return Layout(headings, questions, start, numeric, [grid[i] for i in cases], [lines[i] for i in cases], subheader)
 
 
 def _header_row(grid: Sequence[Row], rows: list[int]) -> int:
@@ -101,11 +103,15 @@ def _headings(top: Row, below: Sequence[Row], numeric: frozenset[int]) -> tuple[
         return [tidy(question if folded(item) in _NO_SUBHEADING else item) for question, item in pairs], [], 1
     names = list(map(tidy, top))
     for i, row in enumerate(below[:2]):
-        if any(cell.lstrip().startswith(('{"ImportId"', "{'ImportId'")) for cell in row):
+        if _holds_import_ids(row):
             return names, list(map(tidy, below[0])) * i, i + 1
     if below and _holds_questions(below[0]) and not any(map(_holds_questions, below[1:5])):
         return names, list(map(tidy, below[0])), 1
     return names, [], int(len(below) > 2 and _is_second_header(below, numeric))
+
+
+def _holds_import_ids(row: Row) -> bool:
+    return any(cell.lstrip().startswith(('{"ImportId"', "{'ImportId'")) for cell in row)
 
 
 def _holds_questions(row: Row) -> bool:

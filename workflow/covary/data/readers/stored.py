@@ -17,6 +17,8 @@ from covary.data.spelling import quoted, written
 from covary.errors import CovaryError, Location
 
 SAMPLED_ROWS = 1000
+# Spaces of any width, and the Ctrl-Z that ends a DOS file, as the bytes of UTF-8.
+_BLANK = r"^(\s|\x1a|\xc2\xa0|\xe2\x80[\x80-\x8b\xaf])*$"
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Contents:
     delimiter: str | None = None
     footer: Footer = field(default_factory=Footer)
     line_of: Callable[[int], int | None] = lambda row: None
+    subheader: bool = False
 
     def cells(self, index: int, name: str, verbatim: bool) -> Cells:
         """Gives up the stored column, so that no column is held both as text and as numbers."""
@@ -125,7 +128,7 @@ class DataFile(Protocol):
 
 
 def blank_text(text: Arrow) -> Mask:
-    return ~buffers.to_mask(pc.match_substring_regex(text, r"\S"))
+    return ~buffers.to_mask(pc.invert(pc.match_substring_regex(text.cast(pa.large_binary()), _BLANK)))
 
 
 def filled_rows(rows: int, columns: Iterable[StoredColumn]) -> Mask:

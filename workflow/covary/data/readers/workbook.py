@@ -3,7 +3,7 @@
 import zipfile
 from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from covary.data.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, check_size
 from covary.data.numerals import decimal_mark
-from covary.data.readers.footer import FOOTER_ROWS, Body
+from covary.data.readers.footer import FOOTER_ROWS, LABEL_COLUMNS, SUBTOTAL_LABEL, Body
 from covary.data.readers.layout import find_layout
 from covary.data.readers.stored import (
     SAMPLED_ROWS,
@@ -67,11 +67,21 @@ class Reader:
         records = np.flatnonzero(kept)
         last = records[-FOOTER_ROWS:].tolist()
         tail = [list(map(_spelled, body[i])) for i in last]
-        footer = Body(self.name, self.layout, ".", tail, last, len(records)).footer()
+        table = Body(self.name, self.layout, ".", tail, last, len(records))
+        footer = table.footer()
         kept[records[len(records) - footer.rows :]] = False
         lines = records + self.layout.start + 1
+        cases = list(compress(body, kept.tolist()))
+        spelled = ((int(line), list(map(_spelled, row))) for line, row in zip(lines, cases, strict=False))
+        table.refuse_late_subtotals(_labelled_as_totals(cases), spelled)
         columns = {index: self.layout.labelled(column(index).only(kept), index) for index in indices}
-        return Contents(self.name, int(kept.sum()), columns, self.decimal, None, footer, lambda row: int(lines[row]))
+        return Contents(self.name, len(cases), columns, self.decimal, None, footer, lines.item, self.layout.subheader)
+
+
+def _labelled_as_totals(rows: Sequence[Sequence[Any]]) -> list[int]:
+    texts = {cell for row in rows for cell in row[:LABEL_COLUMNS] if isinstance(cell, str)}
+    labels = {text for text in texts if "total" in text.lower() and SUBTOTAL_LABEL.search(text)}
+    return [i for i, row in enumerate(rows) if labels.intersection(row[:LABEL_COLUMNS])] if labels else []
 
 
 def _chosen_sheet(book: CalamineWorkbook, file: str, wanted: str | None) -> CalamineSheet:
