@@ -64,7 +64,7 @@ def templates(project: Path, version: str = "") -> Templates:
     environment.filters["v"] = jinja2.pass_context(lambda context, name: context["v"](name))
     environment.filters["case"] = jinja2.pass_context(lambda context, case: context["case"](case))
     environment.filters["column"] = jinja2.pass_context(lambda context, name: context["columns"][name])
-    environment.globals.update(equals=style.equals, symbol=style.symbol, decimals_for=numbers.decimals_for)
+    environment.globals.update(correlation_symbols=style.CORRELATION_SYMBOLS, equals=style.equals, symbol=style.symbol, decimals_for=numbers.decimals_for)
     return environment
 
 

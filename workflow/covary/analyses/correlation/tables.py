@@ -6,12 +6,10 @@ from covary.analyses.correlation.spec import CorrelationSpec
 from covary.analyses.models.figures import axis_label
 from covary.analyses.unit import Presentation
 from covary.apa.numbers import UNDEFINED, bounded, bounded_limit, decimals_for, fixed, integer
-from covary.apa.style import Style, symbol
+from covary.apa.style import CORRELATION_SYMBOLS, Style, symbol
 from covary.apa.table import Cell, Column, Marked, Row, Table, stub
 from covary.apa.words import capital
 from covary.stats.correlation.inference import Correlation
-
-_SYMBOLS = {"pearson": "r", "spearman": "r_s", "kendall": "τ_b", "polychoric": "r"}
 
 
 def tables(spec: CorrelationSpec, result: Matrix, shown: Presentation) -> dict[str, Table]:
@@ -55,7 +53,7 @@ def _pairs(spec: CorrelationSpec, result: Matrix, shown: Presentation) -> Table:
         cells += [bounded(pair.r), *interval_cells(pair), style.p_value(pair.p)]
         return Row([*cells, style.p_value(pair.p_adjusted)] if adjusted else cells)
 
-    r = symbol(_SYMBOLS[spec.method])
+    r = symbol(CORRELATION_SYMBOLS["pearson" if spec.method == "polychoric" else spec.method])
     estimates = [Column("Zero-order " + r), Column("Partial " + r)] if spec.control else [Column(r)]
     tests = [Column(symbol(name)) for name in (("p", "p_adj") if adjusted else ("p",))]
     listed = result.listed if len(result.listed) <= spec.listed_pairs else result.summary.estimated[: spec.listed_pairs]
