@@ -16,7 +16,7 @@ variables:
   lwt:
     label: maternal weight
     unit: pounds
-    description: the mother's weight at her last menstrual period
+    description: the mother’s weight at her last menstrual period
   smoke:
     label: smoking during pregnancy
     levels:

@@ -23,5 +23,5 @@ variables:
   reaction:
     label: intention to buy
     unit: points
-    description: the mean of four ratings of the participant's own likely reaction to the story
+    description: the mean of four ratings of the participant’s own likely reaction to the story
     range: [1, 7]

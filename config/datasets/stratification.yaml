@@ -11,9 +11,9 @@ description: >-
   The correlations were published by Blau and Duncan in 1967, from a 1962 survey of men in the United States.
 variables:
   father_education:
-    label: father's education
+    label: father’s education
   father_occupation:
-    label: father's occupational status
+    label: father’s occupational status
   first_job:
     label: first-job status
   occupation:
