@@ -74,7 +74,8 @@ def lay_out(table: Table, page_points: float) -> list[Part]:
     needed = sum(column.least for column in measured)
     size = next((size for size in SIZES if needed * size <= page_points), SIZES[-1])
     room = page_points / size
-    groups = list(_split(measured, room))
+    splits = [list(_split(measured, room * share / 20)) for share in range(20, 10, -1)]
+    groups = min(reversed(splits), key=len)  # the most even of those with the fewest parts
     return [_part(table.rows, group, size, room, continued=group is not groups[0]) for group in groups]
 
 
