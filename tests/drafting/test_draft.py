@@ -75,12 +75,13 @@ def test_a_run_of_like_items_is_offered_as_a_scale(tmp_path, build):
     pyreadstat.write_sav(
         pd.DataFrame({**items, "cond": [1.0, 2] * 12, "bdi": range(10, 34)}),
         path := tmp_path / "d.sav",
-        column_labels={"cond": "Experimental condition", "bdi": "Beck score", "q1": "Perceived Stress Scale 1"},
+        column_labels={"cond": "Experimental condition", "bdi": "Beck score", "q1": "Perceived Stress Scale (R)"},
         variable_value_labels={name: dict(enumerate("abcde", 1)) for name in items},
     )
     texts, dataset, _ = drafted(path)
     labels = [dataset["variables"][name]["label"] for name in ("cond", "bdi", "q1")]
-    assert labels == ["experimental condition", "Beck score", "Perceived Stress Scale 1"]
+    assert labels == ["experimental condition", "Beck score", "Perceived Stress Scale (R)"]
+    assert "reverse: [q1]" in texts["config/datasets/d.yaml"]
     assert dataset["variables"]["q1"]["type"] == "numeric"
     text = texts["config/datasets/d.yaml"].replace("  # q_scale", "  q_scale").replace("  #   ", "    ")
     analyses = {"main": {"type": "descriptives", "variables": ["q_scale"]}}

@@ -11,7 +11,9 @@ _COMMON_WORD = re.compile(
     r"|language|length|level|life|literacy|marital|mean|median|memory|mental|month|monthly|mood|mother|number|outcome"
     r"|overall|pain|parent|participant|percent|percentage|post|poverty|pre|pretest|posttest|price|quality|race|rate"
     r"|rating|reading|region|religion|respondent|response|salary|school|score|self|sex|share|size|sleep|social|speed"
-    r"|status|stress|student|study|support|test|time|total|trust|type|wage|week|weekly|weight|well|work|year)s?"
+    r"|status|stress|student|study|support|test|time|total|trust|type|wage|week|weekly|weight|well|work|year"
+    r"|adult|alcohol|anger|belief|crime|death|empathy|energy|fatigue|fear|female|guilt|infant|interest|knowledge"
+    r"|liking|male|perceived|personal|purchase|recall|risk|rural|sales|shame|teacher|tenure|urban|worry)s?"
     r"|[a-z]{3,}(tion|sion|ment|ness|ity|ism|ship|ive|ical|ional|ental|ancy|ency)s?|[a-z]{5,}(ed|ing|ance|ence)"
 )
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from covary.drafting.columns import Column
 
 _NUMBERED = re.compile(r"(?P<stem>.*\D)(?P<number>[0-9]{1,3})")
+_MARKED_REVERSED = re.compile(r"\(r\)|\breversed?\b", re.IGNORECASE)
 _FEWEST_ITEMS = 3
 
 
@@ -15,6 +16,7 @@ _FEWEST_ITEMS = 3
 class Run:
     stem: str
     items: list[str]
+    reverse: list[str]  # those whose labels say so
     low: int
     high: int
 
@@ -30,4 +32,5 @@ def runs_in(named: Mapping[str, Column]) -> Iterator[Run]:
         if shared and len(items) >= _FEWEST_ITEMS:
             ratings = [rating for name in items if (rating := named[name].rating)]
             low, high = min(rating.low for rating in ratings), max(rating.high for rating in ratings)
-            yield Run(shared[0].rstrip("_."), items, low, high)
+            reverse = [name for name in items if _MARKED_REVERSED.search(named[name].label or "")]
+            yield Run(shared[0].rstrip("_."), items, reverse, low, high)

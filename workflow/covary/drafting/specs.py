@@ -88,7 +88,7 @@ def _scale(run: Run) -> Iterator[str]:
     yield f"  # {_scalar(f'{run.stem}_scale')}:"
     yield f"  #   items: [{run.items[0]}..{run.items[-1]}]"
     yield f"  #   item_range: [{run.low}, {run.high}]"
-    yield "  #   reverse: []  # the items that are worded the other way"
+    yield f"  #   reverse: [{', '.join(run.reverse)}]  # those worded the other way, unless the file has reversed them"
 
 
 def _identity(survey: Survey) -> Iterator[str]:

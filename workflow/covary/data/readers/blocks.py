@@ -119,14 +119,22 @@ def may_hold_rows(column: Arrow, delimiter: str, width: int) -> bool:
     return bool((buffers.view(pc.count_substring(broken, delimiter), np.int32) >= width - 1).any())
 
 
-def rows_matching(column: Arrow, pattern: str, clues: Iterable[bytes]) -> list[int]:
-    """Every match holds one of the `clues`, which are far quicker to look for."""
-    if column.type == pa.float64():
-        return []
-    contents = [chunk.buffers()[2].to_pybytes() for chunk in column.chunks if chunk.buffers()[2]]
-    if not any(clue in content for clue in clues for content in contents):
+def rows_matching(column: Arrow, pattern: str, clue: bytes) -> list[int]:
+    """Every match holds the letters of `clue`, in either case, which are far quicker to look for."""
+    if column.type == pa.float64() or not any(_holds(chunk, clue) for chunk in column.chunks):
         return []
     return list(np.flatnonzero(buffers.to_mask(pc.match_substring_regex(column.combine_chunks(), pattern))))
+
+
+def _holds(column: Arrow, letters: bytes) -> bool:
+    content = np.frombuffer(column.buffers()[2] or b"", np.uint8)
+    if len(content) < len(letters) or content.max() < ord("A"):
+        return False
+    lowered, starts = content | 0x20, len(content) - len(letters) + 1
+    found = np.ones(starts, np.bool_)
+    for offset, letter in enumerate(letters):
+        found &= lowered[offset : offset + starts] == letter
+    return bool(found.any())
 
 
 class GrowingColumn:

@@ -29,7 +29,7 @@ from covary.data.readers.blocks import (
     may_hold_rows,
     rows_matching,
 )
-from covary.data.readers.footer import FOOTER_ROWS, LABEL_COLUMNS, SUBTOTAL_CLUES, SUBTOTAL_LABEL, Body, opens_note
+from covary.data.readers.footer import FOOTER_ROWS, LABEL_COLUMNS, SUBTOTAL_LABEL, Body, opens_note
 from covary.data.readers.layout import find_layout
 from covary.data.readers.stored import SAMPLED_ROWS, Contents, blank_text, damaged, wrong_encoding
 from covary.data.spelling import tidy
@@ -127,7 +127,7 @@ class Reader:
         suspects, start = set[int](), 0
         for table, filled in parsed:
             for labels in table.columns[:LABEL_COLUMNS] if len(suspects) < FOOTER_ROWS else ():
-                suspects.update(start + row for row in rows_matching(labels, SUBTOTAL_LABEL.pattern, SUBTOTAL_CLUES))
+                suspects.update(start + row for row in rows_matching(labels, SUBTOTAL_LABEL.pattern, b"tot"))
             start += len(table)
             masks.append(filled)
             check_size(self.name, sum(map(len, masks)), MAX_ROWS, "rows")

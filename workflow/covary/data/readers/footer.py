@@ -19,7 +19,6 @@ from covary.errors import CovaryError, Location
 FOOTER_ROWS = 30
 LABEL_COLUMNS = 3  # the first ones, where a subtotal says what it is
 SUBTOTAL_LABEL = re.compile(r"(?i)^\s*(sub\W?)?totals?\b|total\W*$")
-SUBTOTAL_CLUES = (b"otal", b"OTAL")
 _MOST_SUSPECTS = 3
 _LONGEST_GROUP = 100_000
 _NOTE = re.compile(r"(notes?|sources?|data source|quellen?|fuente|anmerkung|key|legend)\s*[:.]|[*†©]|#\s")
