@@ -28,6 +28,7 @@ from covary.render.tidy import as_text
         (words.series(["a", "b", "c"]), "a, b, and c"),
         (words.singular("married women"), "married woman"),
         (words.with_article("occupation"), "an occupation"),
+        (" ".join(map(words.ordinal, (2, 12, 21))), "second 12th 21st"),
         (words.opening_count(45), "Forty-five"),
         (words.title_case("the pH of soil: a test of log income"), "The pH of Soil: A Test of Log Income"),
     ],

@@ -25,6 +25,7 @@ def test_each_analysis_loses_only_its_own_blanks_unless_the_sample_is_common(bui
     assert caution["analysis"] == "b"
     assert "4 of the 40 cases (10%)" in caution["message"]
     assert caution["message"] in built.text
+    assert "The second of the analyses reported below used the 36 of 40 cases" in built.text
     assert _sizes(build(DATA, {"a": ON_X, "b": ON_Z}, sample="common")) == [36, 36]
 
 

@@ -13,6 +13,7 @@ _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
 )
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _MINOR_WORDS = re.compile(r"a|an|and|as|at|but|by|for|if|in|nor|of|off|on|or|per|so|the|to|up|via|vs\.?|yet")
 _PREPOSITION = re.compile(r" (?:of|per|in|with|at|from|on|for|under|over|aged|who|that) ")
@@ -39,6 +40,13 @@ _SINGULAR_ENDINGS = (
 def count(n: int) -> str:
     """Words for zero to nine, and numerals from 10."""
     return _SMALL.split()[n] if 0 <= n < 10 else numbers.integer(n)
+
+
+def ordinal(n: int) -> str:
+    """Words for first to ninth, and numerals from 10th."""
+    if n < 10:
+        return _ORDINALS.split()[n - 1]
+    return f"{n}{'th' if n % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')}"
 
 
 def opening_count(n: int) -> str:
