@@ -18,7 +18,7 @@ import click
 
 from covary import shipped
 from covary.cli.progress import Progress
-from covary.pipeline.workers import workers
+from covary.pipeline.workers import PAGE_STEPS, workers
 
 if TYPE_CHECKING:
     from covary.pipeline.build import Build
@@ -38,7 +38,7 @@ class Request:
 
 
 def warm_up(cores: int, formats: Sequence[str]) -> None:
-    workers().start(*["numbers", "pages"][: 1 if cores == 1 or list(formats) == ["json"] else 2])
+    workers().start(*["numbers", "pages"][: 1 if cores == 1 or (formats and not set(formats) & set(PAGE_STEPS)) else 2])
 
 
 def build_and_tell(request: Request, strict: bool = False) -> bool:

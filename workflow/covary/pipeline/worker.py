@@ -10,24 +10,27 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 
 from covary.pipeline.messages import receive, send
 
+# In the order in which a report needs them, and in small pieces, so that a step never waits long.
+_MODULES = {
+    "numbers": (
+        *("numpy", "covary.pipeline.steps", "covary.data.cleaning", "covary.analyses.runner"),
+        *(f"covary.analyses.{kind}.unit" for kind in ("descriptives", "correlation", "regression")),
+        *("covary.writing.page", "covary.render.figures.paint"),
+    ),
+    "pages": ("covary.pipeline.steps", "covary.render.document", "covary.render.pdf"),
+}
+
 
 def _warm_up(role: str) -> Iterator[Callable[[], object]]:
-    """In the order in which a report needs them, and in small pieces, so that a step never waits long."""
-    modules = {
-        "numbers": (
-            "numpy covary.pipeline.steps covary.data.cleaning covary.analyses.runner covary.analyses.descriptives.unit "
-            "covary.analyses.correlation.unit covary.analyses.regression.unit covary.writing.page"
-        ),
-        "pages": "numpy covary.pipeline.steps covary.render.figures.paint covary.render.pdf",
-    }
-    for module in modules.get(role, "").split():
-        yield lambda: import_module(module)  # noqa: B023
+    yield from (partial(import_module, module) for module in _MODULES[role])
     if role == "pages":
         yield lambda: import_module("covary.render.pdf").typesetter()
+        yield lambda: import_module("covary.render.pdf").rehearse()
 
 
 def serve(role: str) -> None:

@@ -10,7 +10,7 @@ from functools import cache
 
 from covary.pipeline.messages import receive, send
 
-PAGE_STEPS = ("draw", "pdf", "docx")
+PAGE_STEPS = ("pdf", "docx")
 PATIENCE = 0.4  # seconds to wait for a busy worker that has the libraries, before another one loads them too
 # One thread and fixed dates and hashes make every number and byte the same, whatever the cores and the day.
 _ENVIRONMENT = {

@@ -55,6 +55,11 @@ def pdf(page: str, attachments: Mapping[str, bytes]) -> Pdf:
     return Pdf(content, "".join(dict.fromkeys(found[1] for found in missing if found)))
 
 
+def rehearse() -> None:
+    """Does what only a process's first PDF has to, so that a report need not wait for it."""
+    pdf('<body style="font-family: Covary Serif"><main><section><p>A <i>few</i> <b>words</b>', {})
+
+
 def _for_good_line_breaks(page: str) -> str:
     head, tag, body = page.partition("<body")
     # Pango would end a line on the point of .05, unless a word joiner follows it.

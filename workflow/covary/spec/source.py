@@ -48,7 +48,8 @@ def read_source(root: Path, file: str) -> Source:
     if len(content) > MAX_BYTES:
         raise CovaryError(f"A spec can hold at most {MAX_BYTES:,} bytes. Split it in two.", Location(file))
     try:
-        return _Builder(file, content.decode(json.detect_encoding(content))).source()
+        # Pasting from a web page or a word processor brings no-break spaces, which YAML does not take for spaces.
+        return _Builder(file, content.decode(json.detect_encoding(content)).replace("\u00a0", " ")).source()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(file, error) from None
     except (yaml.YAMLError, UnicodeError):
