@@ -6,8 +6,9 @@ import pytest
 
 from covary.render.figures.diagram.layout import is_legible
 from covary.render.figures.diagram.model import Arrow, Curve, Diagram, Node
-from covary.render.figures.paint import lay_out, svg
+from covary.render.figures.paint import lay_out
 from covary.render.figures.scene import Box
+from covary.render.figures.vector import to_svg
 from render.scenes import assert_legible, box_of, curve_places, shapes, texts, touch, within
 
 NAMES = ("", " education", " presumed media influence", " occupational status of the father")
@@ -143,6 +144,6 @@ def test_an_arrow_has_its_head_at_its_target(dashed):
 
 
 def test_the_search_always_ends_at_the_same_layout():
-    first = svg(MODELS["serial"])
-    svg(MODELS["parallel"])
-    assert svg(MODELS["serial"]) == first
+    first = to_svg(lay_out(MODELS["serial"]))
+    to_svg(lay_out(MODELS["parallel"]))
+    assert to_svg(lay_out(MODELS["serial"])) == first

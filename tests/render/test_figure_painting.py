@@ -24,8 +24,10 @@ from covary.render.figures.model import (
     ScatterMatrix,
     cloud,
 )
-from covary.render.figures.paint import lay_out, png, svg
+from covary.render.figures.paint import lay_out
+from covary.render.figures.raster import to_png
 from covary.render.figures.scene import Dots
+from covary.render.figures.vector import to_svg
 from render.scenes import assert_legible, box_of, shapes, texts, within
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -47,7 +49,7 @@ def plot(*layers, x="x", y="y"):
 
 
 def words(drawing):
-    return ["".join(text.itertext()) for text in ElementTree.fromstring(svg(drawing)).iter(f"{SVG}text")]
+    return ["".join(text.itertext()) for text in ElementTree.fromstring(to_svg(lay_out(drawing))).iter(f"{SVG}text")]
 
 
 def dots(scene):
@@ -96,7 +98,7 @@ def test_a_users_text_stays_text(label):
         Line(floats(0, 1), floats(0, 1), label=label), Names(floats(0), floats(1), [label]), x=label, y=label
     )
     assert words(drawing).count(label) == 4
-    assert png(drawing).startswith(b"\x89PNG")
+    assert to_png(lay_out(drawing)).startswith(b"\x89PNG")
 
 
 def test_a_legend_says_once_what_its_labels_share():
@@ -105,7 +107,7 @@ def test_a_legend_says_once_what_its_labels_share():
 
 
 def test_markup_gives_italics_and_subscripts():
-    page = svg(plot(x=Markup("<i>b</i><sub>1</sub> &lt; 2"))).decode()
+    page = to_svg(lay_out(plot(x=Markup("<i>b</i><sub>1</sub> &lt; 2")))).decode()
     assert re.search(r'"italic">b</tspan><tspan font-size="7.5" dy="2">1</tspan><tspan dy="-2"> &lt; 2', page)
 
 
@@ -122,7 +124,7 @@ def test_degenerate_data_are_drawn(values):
     v = floats(*values)
     layers = [cloud(v, v), Line(v, v), Band(v, v, v), Bubbles(v, v, v), Estimates(v, v, v, v, joined=True)]
     drawing = plot(*layers, Names(v, v, ["case"] * len(v)), Guide("diagonal"))
-    assert not re.search("nan|inf", svg(drawing).decode())
+    assert not re.search("nan|inf", to_svg(lay_out(drawing)).decode())
     assert_legible(lay_out(drawing))
 
 
@@ -193,7 +195,7 @@ def test_a_heat_map_prints_the_lower_triangle():
 
 def test_the_png_has_the_size_and_the_marks_of_the_svg():
     drawing = plot(cloud(floats(1, 2, 5), floats(3, 9, 4)))
-    root, picture = ElementTree.fromstring(svg(drawing)), Image.open(io.BytesIO(png(drawing)))
+    root, picture = ElementTree.fromstring(to_svg(lay_out(drawing))), Image.open(io.BytesIO(to_png(lay_out(drawing))))
     size = [float(root.get(side).removesuffix("pt")) * 300 / 72 for side in ("width", "height")]
     assert picture.size == pytest.approx(size, abs=1)
     path = root.find(f"{SVG}path[@transform='scale(.1)']")
@@ -206,12 +208,13 @@ def test_the_png_has_the_size_and_the_marks_of_the_svg():
 
 def test_a_matplotlibrc_changes_nothing():
     drawing = plot(cloud(floats(1, 2), floats(3, 9)))
-    usual = png(drawing)
+    usual = to_png(lay_out(drawing))
     with matplotlib.rc_context({"text.hinting": "no_hinting", "text.antialiased": False, "path.sketch": (2, 9, 2)}):
-        assert png(drawing) == usual
+        assert to_png(lay_out(drawing)) == usual
 
 
 def test_an_svg_needs_no_matplotlib():
-    code = "from covary.render.figures.paint import svg, Plot; import sys; svg(Plot([])); print(*sys.modules)"
+    imports = "import sys, covary.render.pdf; from covary.render.figures.paint import lay_out, Plot"
+    code = f"{imports}; lay_out(Plot([])); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "matplotlib" not in modules

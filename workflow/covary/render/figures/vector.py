@@ -15,9 +15,10 @@ _IN_BROWSERS = (
 )
 
 
-def to_svg(scene: Scene) -> bytes:
+def to_svg(scene: Scene, only_text: bool = False) -> bytes:
+    marks = [mark for mark in scene.marks if isinstance(mark, Text) or not only_text]
     frame = scene.frame
-    clips = list(dict.fromkeys(mark.clip for mark in scene.marks if isinstance(mark, Shape) and mark.clip))
+    clips = list(dict.fromkeys(mark.clip for mark in marks if isinstance(mark, Shape) and mark.clip))
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_short(frame.width * scene.zoom)}pt"'
         f' height="{_short(frame.height * scene.zoom)}pt"'
@@ -25,9 +26,9 @@ def to_svg(scene: Scene) -> bytes:
         f' font-family="{FONT_FAMILY}" fill="{INK}" stroke-linejoin="round" text-rendering="geometricPrecision">',
         *(f'<clipPath id="c{i}"><rect {_extent(box)}/></clipPath>' for i, box in enumerate(clips)),
         *[_IN_BROWSERS] * any(isinstance(mark, Text) and _needs_shaping(mark.text) for mark in scene.marks),
-        f'<rect {_extent(frame)} fill="{PAPER}"/>',
+        *[f'<rect {_extent(frame)} fill="{PAPER}"/>'] * (not only_text),
     ]
-    for mark in scene.marks:
+    for mark in marks:
         match mark:
             case Shape():
                 parts.append(_shape(mark, clips))
