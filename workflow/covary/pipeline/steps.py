@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from covary.analyses.study import Study
     from covary.data.dataset import Dataset
     from covary.render.document import Page
-    from covary.render.figures.model import Drawing
+    from covary.render.figures.scene import Scene
     from covary.render.pdf import Pdf
     from covary.writing.material import Material
 
@@ -82,10 +82,16 @@ def results(job: ReportJob) -> tuple[dict[str, bytes], list[dict[str, str]]]:
     return files, shown
 
 
-def draw(job: ReportJob) -> dict[str, bytes]:
-    from covary.render.figures.paint import svg
+def draw(job: ReportJob) -> "dict[str, Scene]":
+    from covary.render.figures.paint import lay_out
 
-    return {name: svg(drawing) for name, drawing in _drawings(job).items()}
+    overview, outcomes = _outcomes(job)
+    prefixed = {prefix: outcomes[name] for name, prefix in file_prefixes(job.plan.analyses).items()}
+    return {
+        f"{prefix}-{key}": lay_out(drawing)
+        for prefix, outcome in (prefixed | {OVERVIEW_PREFIX: overview.descriptives}).items()
+        for key, drawing in outcome.findings.drawings.items()
+    }
 
 
 def html(job: ReportJob) -> "tuple[Page, dict[str, bytes]]":
@@ -109,15 +115,15 @@ def pdf(job: ReportJob) -> "Pdf":
     from covary.render.pdf import pdf
 
     page, attachments = job.load("html")
-    return pdf(page.html, attachments)
+    return pdf(page.html, attachments, job.load("draw"))
 
 
 def docx(job: ReportJob) -> bytes:
-    from covary.render.figures.paint import png
+    from covary.render.figures.raster import to_png
     from covary.render.word.document import docx
 
     page, _ = job.load("html")
-    return docx(page.html, {name: png(drawing) for name, drawing in _drawings(job).items() if name in page.figures})
+    return docx(page.html, {name: to_png(scene) for name, scene in job.load("draw").items() if name in page.figures})
 
 
 STEPS: dict[str, Callable[[Any], object]] = {
@@ -160,16 +166,6 @@ def _study(job: ReportJob, level: str | None) -> "Study":
 def _outcomes(job: ReportJob) -> "tuple[Overview, dict[str, Outcome]]":
     (overview, correlated), diagnosed = job.load_all("correlate", "diagnose")
     return overview, correlated | diagnosed
-
-
-def _drawings(job: ReportJob) -> "dict[str, Drawing]":
-    overview, outcomes = _outcomes(job)
-    prefixed = {OVERVIEW_PREFIX: overview.descriptives} | {
-        p: outcomes[n] for n, p in file_prefixes(job.plan.analyses).items()
-    }
-    return {
-        f"{p}-{key}": drawing for p, outcome in prefixed.items() for key, drawing in outcome.findings.drawings.items()
-    }
 
 
 def _material(job: ReportJob) -> "Material":

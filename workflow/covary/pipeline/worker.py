@@ -15,6 +15,7 @@ from importlib import import_module
 
 from covary.pipeline.messages import receive, send
 
+COLLECT_FROM = 5_000  # objects. Garbage is collected between steps, never during one.
 # In the order in which a report needs them, and in small pieces, so that a step never waits long.
 _MODULES = {
     "numbers": (
@@ -56,7 +57,8 @@ def serve(role: str) -> None:
             continue
         step, job = pickle.loads(requests.get())
         send(replies, _attempt(step, job))
-        gc.collect()
+        if gc.get_count()[0] > COLLECT_FROM:
+            gc.collect()
 
 
 def _attempt(step: str, job: object) -> bytes:

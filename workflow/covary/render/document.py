@@ -14,6 +14,8 @@ from covary.apa.table import Table
 from covary.errors import CovaryError
 from covary.render.citations import Citations
 from covary.render.environment import Templates
+from covary.render.figures.scene import Scene
+from covary.render.figures.vector import to_svg
 from covary.render.paper import TEXT_WIDTH
 from covary.render.spreadsheet import table_csv
 from covary.render.table_layout import lay_out
@@ -34,7 +36,7 @@ class Document:
     _templates: Templates
     _style: Style
     _paper: str
-    _pictures: Mapping[str, bytes] = field(default_factory=dict)
+    _pictures: Mapping[str, Scene] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._citations = Citations(self._templates)
@@ -79,9 +81,9 @@ class Document:
 
         def figure(key: str, title: str, alt: str, caller: Callable[[], str] = str) -> Markup:
             name, macros = f"{prefix}-{key}", self._macros()
-            self._figures[name] = self._pictures[name]
+            self._figures[name] = to_svg(self._pictures[name])
             alt = as_text(tidy(alt)) if isinstance(alt, Markup) else " ".join(alt.split())
-            image = self.keep(macros.image(name, base64.b64encode(self._pictures[name]).decode(), alt))
+            image = self.keep(macros.image(name, base64.b64encode(self._figures[name]).decode(), alt))
             return Markup(
                 macros.figure(name, self._number("Figure", name), distinct("Figure", title), image, tidy(caller()))
             )

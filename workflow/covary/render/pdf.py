@@ -1,5 +1,6 @@
 """The page as a tagged PDF, in Covary's own fonts, with the same bytes each time."""
 
+import base64
 import contextlib
 import io
 import re
@@ -11,7 +12,14 @@ from functools import cache
 from logging.handlers import BufferingHandler
 from typing import Any
 
+from lxml import html
+from lxml.html import builder
+
 from covary.errors import CovaryError
+from covary.render.figures.artwork import Artwork
+from covary.render.figures.scene import Scene
+from covary.render.figures.vector import to_svg
+from covary.render.floating import float_exhibits
 from covary.render.paper import FACES
 
 NO_DATE = datetime(2000, 1, 1, tzinfo=UTC)
@@ -30,11 +38,7 @@ class Pdf:
     undrawn: str  # the characters that no font on this machine has
 
 
-def pdf(page: str, attachments: Mapping[str, bytes]) -> Pdf:
-    from lxml import html
-
-    from covary.render.floating import float_exhibits
-
+def pdf(page: str, attachments: Mapping[str, bytes], scenes: Mapping[str, Scene]) -> Pdf:
     weasyprint, fonts, faces = typesetter()
     # Only what the page itself holds is read: no file and no address.
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
@@ -43,12 +47,16 @@ def pdf(page: str, attachments: Mapping[str, bytes]) -> Pdf:
         for name, content in attachments.items()
     ]
     float_exhibits(tree := html.document_fromstring(page, html.HTMLParser(huge_tree=True)))
+    images = _split_figures(tree, scenes)
+    _share_cell_styles(tree)
     printed = html.tostring(tree, encoding="unicode", doctype="<!DOCTYPE html>")
     document = weasyprint.HTML(string=_for_good_line_breaks(printed), url_fetcher=fetcher)
     log = BufferingHandler(sys.maxsize)  # WeasyPrint tells of a missing glyph nowhere else
     weasyprint.LOGGER.addHandler(log)
     try:
-        content = document.write_pdf(font_config=fonts, stylesheets=[faces], attachments=attached, pdf_tags=True)
+        content = document.write_pdf(
+            font_config=fonts, stylesheets=[faces], attachments=attached, pdf_tags=True, cache=images
+        )
     finally:
         weasyprint.LOGGER.removeHandler(log)
     missing = (re.search(r'^\.notdef.*"(.)"', record.getMessage()) for record in log.buffer)
@@ -57,7 +65,27 @@ def pdf(page: str, attachments: Mapping[str, bytes]) -> Pdf:
 
 def rehearse() -> None:
     """Does what only a process's first PDF has to, so that a report need not wait for it."""
-    pdf('<body style="font-family: Covary Serif"><main><section><p>A <i>few</i> <b>words</b>', {})
+    pdf('<body style="font-family: Covary Serif"><main><section><p>A <i>few</i> <b>words</b>', {}, {})
+
+
+def _split_figures(tree: html.HtmlElement, scenes: Mapping[str, Scene]) -> dict[str, Artwork]:
+    """Leaves each figure its text, and puts the rest behind it as an image that WeasyPrint finds in its cache."""
+    artwork = {}
+    for number, image in enumerate(tree.iter("img")):
+        if scene := scenes.get(image.get("data-figure")):
+            artwork[f"artwork:{number}"] = Artwork(scene)
+            image.set("src", f"data:image/svg+xml;base64,{base64.b64encode(to_svg(scene, only_text=True)).decode()}")
+            image.set("style", f"background:url(artwork:{number}) 0 0/100% no-repeat;{image.get('style', '')}")
+    return artwork
+
+
+def _share_cell_styles(tree: html.HtmlElement) -> None:
+    """WeasyPrint parses each style attribute anew, and hundreds of cells have the same few."""
+    classes: dict[str, str] = {}
+    for cell in tree.iterfind(".//td[@style]"):
+        cell.classes.add(classes.setdefault(cell.attrib.pop("style"), f"padded-{len(classes)}"))
+    rules = "".join(f"td.{name} {{ {style} }}" for style, name in classes.items())
+    tree.body.insert(0, builder.STYLE(rules))
 
 
 def _for_good_line_breaks(page: str) -> str:

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from covary.errors import CovaryError, suggest
 from covary.render import markdown
 from covary.render.document import Document, Page, reference
+from covary.render.figures.scene import Scene
 from covary.render.quotations import quote
 from covary.writing.identifiers import without_ids
 from covary.writing.material import Material
@@ -20,7 +21,7 @@ MAX_RUNNING_HEAD = 50
 _DANGLING = re.compile(r"( (a|an|and|as|at|by|for|from|in|of|on|or|the|to|with|among|between))*[ ,;:–—-]*$", re.I)
 
 
-def page(material: Material, pictures: Mapping[str, bytes], shown_results: Mapping[str, Any]) -> Page:
+def page(material: Material, pictures: Mapping[str, Scene], shown_results: Mapping[str, Any]) -> Page:
     report, templates, overview = material.report, material.templates, material.overview
     document = Document(templates, material.style, report.paper, pictures)
     desk = Desk(material, document, material.dataset.names_cases)
