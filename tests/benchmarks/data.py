@@ -1,6 +1,8 @@
 """Reading and cleaning, against a bare read of the same file by pandas."""
 
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +12,8 @@ import pyarrow as pa
 import pyarrow.csv
 import pyreadstat
 
-from benchmarks.timing import Job, timed
-from covary.data.cleaning import clean
-from covary.spec.dataset import DatasetSpec
-from covary.spec.source import Source
+from benchmarks.projects import command
+from benchmarks.timing import Cost, Job, timed
 
 RULES = {
     "missing": ["-99"],
@@ -43,30 +43,39 @@ def write_workbook(frame: pd.DataFrame, path: Path) -> None:
     book.save(path)
 
 
-def cleaning(path: Path) -> Callable[[], None]:
-    spec = DatasetSpec.model_validate({"file": path.name, **RULES})
-
-    def work() -> None:
-        names = [*(f"x{i}" for i in range(1, 10)), "age", "arm", "ratio"]
-        assert not clean(path.parent, Source("survey.yaml"), spec, lambda exists: names, []).errors
-
-    return work
+def cleaning(path: Path, rules: dict) -> str:
+    """As code, so that it can run in this process or in a new one."""
+    names = list(dict.fromkeys([*survey(1), *rules.get("variables", ())]))
+    return f"""
+from pathlib import Path
+from covary.data.cleaning import clean
+from covary.spec.dataset import DatasetSpec
+from covary.spec.source import Source
+spec = DatasetSpec.model_validate({ {"file": path.name, **rules}!r})
+assert not clean(Path({str(path.parent)!r}), Source("survey.yaml"), spec, lambda exists: {names!r}, []).errors
+"""
 
 
 def jobs(folder: Path) -> Iterator[Job]:
-    for rows, ending, write, read, peer, target in (
-        (1_000_000, "csv", write_csv, pd.read_csv, "pandas.read_csv", 1 / 1.5),
-        (
-            100_000,
-            "xlsx",
-            write_workbook,
-            lambda path: pd.read_excel(path, engine="calamine"),
-            "pandas.read_excel",
-            None,
-        ),
-        (100_000, "sav", pyreadstat.write_sav, pd.read_spss, "pandas.read_spss", None),
+    for rows, ending, write, reader, options, target in (
+        (1_000_000, "csv", write_csv, "pandas.read_csv", "", 1 / 1.5),
+        (100_000, "xlsx", write_workbook, "pandas.read_excel", "engine='calamine'", None),
+        (100_000, "sav", pyreadstat.write_sav, "pandas.read_spss", "", None),
     ):
         path = folder / f"survey.{ending}"
         write(survey(rows), path)
-        title = f"Read and clean {rows:,} rows by 11 columns ({ending})"
-        yield Job(title, timed(cleaning(path)), timed(lambda read=read, path=path: read(path)), peer, target)
+        title, bare = f"{rows:,} rows by 11, {ending}", f"import pandas; {reader}({str(path)!r}, {options})"
+        every_rule, missing_code = cleaning(path, RULES), cleaning(path, {"missing": RULES["missing"]})
+        ways = {"all four rules, in a new process": (every_rule, _anew), "all four rules, warm": (every_rule, _warm)}
+        for way, (code, run) in (ways | ({"a missing code, warm": (missing_code, _warm)} if target else {})).items():
+            yield Job(
+                f"{title}: {way}", partial(run, code), partial(run, bare), reader, target, repeats=7 if target else 3
+            )
+
+
+def _anew(code: str) -> Cost:
+    return command(sys.executable, "-c", code)
+
+
+def _warm(code: str) -> Cost:
+    return timed(lambda: exec(code, {}))()
