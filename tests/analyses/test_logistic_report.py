@@ -5,6 +5,7 @@ import pytest
 
 from analyses.correlation_oracle import cautions, main
 from analyses.models_oracle import LOGISTIC, assert_within, fitter
+from covary.analyses.models.outcome import Event
 from covary.errors import CovaryError
 
 DATA = LOGISTIC["data"]
@@ -69,7 +70,7 @@ def test_the_report_names_the_event_and_gives_probabilities(fit):
     data = DATA | {"y": np.where(Y, "passed", "failed")}
     built = fit(["x", "s"], data, {"variables": {"y": {"label": "result"}}}, event="failed", page=True)
     points = -100 * main(built)["marginal_effects"]["x"]["effect"]
-    assert "The event is result being “failed” rather than “passed.”" in built.text
+    assert "The event is a value of “failed” rather than “passed” for result." in built.text
     assert f"the probability that result was “failed” was {points:.1f} percentage points lower" in built.text
 
 
@@ -78,9 +79,32 @@ def test_a_yes_is_named_as_the_event_and_an_awkward_unit_is_rescaled(fit):
     built = fit(["x", "pay"], data, {"variables": {"y": {"label": "intention"}, "pay": {"unit": "pesos"}}}, page=True)
     ratio = np.exp(1e4 * main(built)["coefficients"]["pay"]["b"])
     assert "predict intention (“yes” rather than “no”)" in built.text
-    assert "the odds that intention was “yes” were" in built.text
+    assert "the odds of intention were" in built.text
     assert f"OR = {ratio:.2f} per 10,000 pesos" in built.text
     assert "Pay (per 10,000 pesos)" in built.text
+
+
+@pytest.mark.parametrize(
+    ("label", "level", "other", "named"),
+    [
+        ("low birth weight", "1", "0", True),
+        ("low birth weight", "0", "1", False),
+        ("low or high dose", "1", "0", False),
+        ("transmission", "1", "0", False),
+        ("labor-force participation", "Yes", "No", True),
+        ("labor-force participation", "no", "yes", False),
+        ("received treatment", "yes", "no", False),
+        ("released", "yes", "no", False),
+    ],
+)
+def test_a_label_stands_for_the_event_only_when_it_can_mean_nothing_else(label, level, other, named):
+    assert Event(level, other).is_named_by(label) == named
+
+
+def test_a_zero_one_outcome_reads_as_english(fit):
+    text = fit(["x"], dataset={"variables": {"y": {"label": "low birth weight"}}}, page=True).text
+    assert "The odds of low birth weight were" in text
+    assert "VIF" not in text
 
 
 def test_a_product_is_probed_in_odds(fit):

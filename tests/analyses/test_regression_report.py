@@ -151,11 +151,31 @@ def test_a_curve_turns_only_inside_the_data(fit):
         ({"blocks": {"First": ["z"], "Second": ["x"]}, "control": ["g"]}, "Step 1 (First), adding z to the controls"),
         ({"predictors": ["x", "z", "f", "g"], "select": "backward", "standard_errors": "hc3"}, "are optimistic"),
         ({"predictors": ["x", "f"], "predict": [{"x": 500, "f": 1}]}, "500 lies outside the observed range of x"),
-        ({"predictors": ["x", "z"], "outcome": "s"}, "the probability that s was 1"),
+        ({"predictors": ["x", "z"], "outcome": "s"}, "the probability of a value of 1 for s"),
+        ({"predictors": ["x*m"], "report": {"alpha": 0.4}}, "(1 SD above the mean), b = "),
     ],
 )
 def test_each_part_is_written_up(fit, keys, phrase):
     assert phrase in fit(data=NAMED, page=True, **keys).text
+
+
+def test_a_nearly_perfect_fit_is_not_printed_as_perfect(fit):
+    text = fit(["x"], {"x": X, "y": X + Z / 1e4}, page=True).text
+    assert "R² > .999, adjusted R² > .999" in text
+    assert not any(wrong in text for wrong in ("R = 1.00", "R² = 1.00", "[1.00, 1.00], adjusted"))
+
+
+def test_a_simple_contrast_says_which_group_is_higher(fit):
+    s, woman = np.array(DATA["s"]), np.arange(90) % 2
+    data = {"y": Z + 9 * s * woman, "sex": np.where(woman, "women", "men"), "s": np.where(s, "yes", "no")}
+    assert "Relative to men, y for women was higher" in fit(["sex*s"], data, page=True).text
+
+
+def test_a_capped_list_is_not_called_all_the_flagged_cases(fit):
+    x, noise = np.random.default_rng(1).normal(size=(2, 600))
+    text = fit(["x"], {"x": x, "y": x + noise}, page=True).text
+    assert "lists the 10 most influential cases" in text
+    assert "590 without the 10 most influential cases" in text
 
 
 def test_markup_in_a_name_stays_text(fit):

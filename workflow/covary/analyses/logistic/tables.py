@@ -82,11 +82,13 @@ def _marginal_effects(result: Logistic, style: Style) -> Table:
 
 def _terms(result: Logistic, style: Style) -> Table:
     rows = [Row(["Model", fixed(result.fit.chi2), degrees(result.fit.df), style.p_value(result.fit.p)])]
+    several = len(result.outline.model) > 1
     for term in result.outline.model:
         test = result.terms.get(term.name)
         cells = [fixed(test.chi2), degrees(test.df), style.p_value(test.p)] if test else [""] * 3
-        rows.append(Row([capital(term.label), *cells, fixed(result.collinearity[term.name].vif)], 1))
-    return Table([stub("Source"), *columns("χ²", "df", "p", "VIF")], rows)
+        cells += [fixed(result.collinearity[term.name].vif)] if several else []
+        rows.append(Row([capital(term.label), *cells], 1))
+    return Table([stub("Source"), *columns("χ²", "df", "p"), *(columns("VIF") if several else [])], rows)
 
 
 def _classification(result: Logistic) -> Table:

@@ -109,7 +109,7 @@ class Surface:
     def _label(self, fixed: Mapping[str, float]) -> str | None:
         for name, value in fixed.items():
             coding = self.averages.design.codings[name]
-            return f"{capital(coding.variable.label)}: {value_label(coding, coding.shown(value))}"
+            return f"{capital(coding.variable.label)}: {capital(value_label(coding, coding.shown(value)))}"
         return None
 
 
