@@ -123,6 +123,12 @@ def test_each_category_of_x_has_its_own_letters(mediate):
     assert all(f" {letter} = " in text for letter in ("a1", "a2", "c′1", "c′2", "c1", "c2"))
 
 
+def test_the_categories_of_x_share_their_sentences(mediate):
+    text = mediate("group", ["a1", "b1"]).text
+    assert text.count("Compared with the “") == text.count("Against the same reference, b1") == 1
+    assert text.count("with the mediators held constant") == 1
+
+
 def test_plural_labels_and_their_units_read_as_english(mediate):
     variables = {"age": {"label": "years of service", "unit": "years"}, "a1": {"label": "absences", "unit": "%"}}
     text = mediate(dataset={"variables": variables}).text
