@@ -27,6 +27,13 @@ def test_everything_agrees_with_r(relate):
     assert "negative over all cases but positive within the groups" in built.text
 
 
+@pytest.mark.parametrize(("unit", "said"), [("inches", True), ("pounds", False)])
+def test_becoming_more_alike_is_denied_only_for_measures_in_one_unit(relate, unit, said):
+    text = relate({"x": X, "y": Y}, {"variables": {"x": {"unit": "inches"}, "y": {"unit": unit}}}).text
+    assert "regression toward the mean follows from any imperfect correlation" in text
+    assert ("become more alike" in text) == said
+
+
 @pytest.mark.needs_r
 def test_the_r_script_agrees(relate):
     assert relate(DATA, RELIABLE, alternative="less", **EVERYTHING).refit().count("agrees:") >= 13
@@ -40,8 +47,8 @@ def test_negating_y_swaps_the_words_and_keeps_the_size(relate):
     dataset = {"variables": {"x": {"unit": "dollars"}, "y": {"unit": "points"}}}
     up, down = (relate({"x": [1000 * x for x in X], "y": [sign * y for y in Y]}, dataset).text for sign in (1, -1))
     assert "each additional 1,000 dollars" in up
-    assert "rose by 0.90 points" in up and "0.90 SD above the mean on the other" in up
-    assert "fell by 0.90 points" in down and "0.90 SD below the mean on the other" in down
+    assert "rose by 0.90 points" in up and "0.90 standard deviations above the mean" in up
+    assert "fell by 0.90 points" in down and "0.90 standard deviations below the mean" in down
 
 
 def test_a_perfect_correlation_is_called_perfect(relate):
