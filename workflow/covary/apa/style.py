@@ -1,5 +1,6 @@
 """Statistics as they are written in a sentence. Everything here returns markup."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,6 +50,10 @@ class Style:
     def level(self) -> str:
         """`95%`"""
         return f"{numbers.plain(self.confidence * 100)}%"
+
+    @property
+    def intervals_match_tests(self) -> bool:
+        return math.isclose(self.alpha + self.confidence, 1)
 
     def significant(self, p: float | None) -> bool:
         return numbers.defined(p) and p < self.alpha

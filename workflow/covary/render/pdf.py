@@ -93,7 +93,7 @@ def _for_good_line_breaks(page: str) -> str:
     # Pango would end a line on the point of .05, unless a word joiner follows it.
     body = re.sub(r"\.(?<=[\s(\[−>]\.)(?=\d)", ".\u2060", body)
     # When the space that ends a run of text overhangs the margin, WeasyPrint breaks after the run's first word.
-    return head + tag + re.sub(r" (<(?:i|b|em|strong|a)\b[^>]*>)", r"\1 ", body)
+    return head + tag + re.sub(r"([ \u00a0])(<(?:i|b|em|strong|a)\b[^>]*>)", r"\2\1", body)
 
 
 @cache

@@ -7,8 +7,7 @@ import numpy as np
 
 from covary.analyses.correlation.result import Matrix
 from covary.analyses.correlation.spec import CorrelationSpec
-from covary.analyses.models.figures import axis_label
-from covary.apa.words import capital
+from covary.apa.words import axis_label, capital
 from covary.arrays import Floats
 from covary.data.table import Sample, Variable
 from covary.render.figures.model import GRID, Axis, Drawing, HeatMap, Line, Panel, Plot, Points, ScatterMatrix, cloud

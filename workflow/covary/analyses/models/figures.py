@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from covary.analyses.models.outline import value_label
-from covary.apa.words import capital
+from covary.apa.words import axis_label, capital
 from covary.arrays import Floats, Mask
-from covary.data.table import Sample, Variable
+from covary.data.table import Sample
 from covary.render.figures import model as figure
 from covary.render.figures.model import Axis, Layer, Panel, Plot, cloud
 from covary.stats.design.averages import Averages
@@ -23,10 +23,6 @@ _MAX_BANDS = 3
 _MAX_BUBBLES = 300
 _MAX_NAMED = 5
 _GRID = 41
-
-
-def axis_label(variable: Variable) -> str:
-    return capital(variable.label) + (f" ({variable.unit})" if variable.unit else "")
 
 
 def probing_values(coding: Coding) -> list[float]:

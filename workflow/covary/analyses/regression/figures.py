@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from covary.analyses.models.figures import MAX_PANELS, Surface, axis_label, influence_plot, side_by_side
+from covary.analyses.models.figures import MAX_PANELS, Surface, influence_plot, side_by_side
 from covary.analyses.models.probing import Probe, Slopes
 from covary.analyses.regression.checks import weighted_residuals
 from covary.analyses.regression.equation import Equation
 from covary.analyses.regression.result import Regression
-from covary.apa.words import capital
+from covary.apa.words import axis_label, capital
 from covary.arrays import Floats
 from covary.render.figures.model import Axis, Band, Guide, Layer, Line, Panel, Plot, Points, cloud
 from covary.stats.design.averages import Averages
