@@ -108,7 +108,7 @@ def sensitivity_table(main: Mapping[str, Tested], found: Sensitivity, model: Out
         decimals = decimals_for(main[name].b, main[name].se)
         row: list[Cell] = [*estimate_cells(main[name].b, main[name].se), style.p_value(main[name].p)]
         if trimmed:
-            row += [fixed(trimmed.coefficients[name].b, decimals), fixed(trimmed.coefficients[name].se, decimals)]
+            row += [fixed(trimmed.coefficients[name].b, decimals), limit(trimmed.coefficients[name].se, decimals)]
         if robust:
             row += [fixed(robust.coefficients[name].se, decimals), style.p_value(robust.coefficients[name].p)]
         return row
