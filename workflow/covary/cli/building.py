@@ -88,7 +88,9 @@ def _snakemake(request: Request, build: "Build") -> bool:
 
     from covary.pipeline.entry import as_config
 
-    parser, parsed = _parsed("--cores", str(request.cores), *request.flags, *_with_shipped_profiles(request.forwarded))
+    # With one job more than there are workers, a worker finds its next step waiting.
+    workers().limit, jobs = request.cores, request.cores + (not request.forwarded)
+    parser, parsed = _parsed("--cores", str(jobs), *request.flags, *_with_shipped_profiles(request.forwarded))
     gc.enable()
     arguments = copy.copy(parsed)
     arguments.config = [*(parsed.config or []), *(f"{k}={json.dumps(v)}" for k, v in as_config(build).items())]
@@ -101,8 +103,12 @@ def _snakemake(request: Request, build: "Build") -> bool:
 def _parsed(*flags: str) -> Any:
     from snakemake import cli
 
-    workflow = ("--snakefile", str(shipped.SNAKEFILE), "--workflow-profile", str(shipped.PROFILES / "default"))
-    parsed = cli.parse_args([*workflow, *flags])
+    from covary.spec.source import read_source
+
+    # Given as flags, the profile spares Snakemake a second parse.
+    profile = read_source(shipped.PROFILES, "default/config.yaml").values
+    defaults = [f"--{name}" if value == "true" else f"--{name}={value}" for name, value in profile.items()]
+    parsed = cli.parse_args(["--snakefile", str(shipped.SNAKEFILE), "--workflow-profile", "none", *defaults, *flags])
     gc.freeze()  # once only, or `watch` would keep the garbage of every build
     return parsed
 

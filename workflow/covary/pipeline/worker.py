@@ -36,6 +36,8 @@ def _warm_up(role: str) -> Iterator[Callable[[], object]]:
 
 def serve(role: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command decides what Ctrl-C means
+    if hasattr(os, "nice"):
+        os.nice(5)  # the command, which hands out the work, goes first
     warnings.simplefilter("ignore")
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

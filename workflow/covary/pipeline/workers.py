@@ -52,12 +52,13 @@ class _Worker:
 
 
 class Workers:
-    """There are never more than the steps that run at once, which Snakemake holds to the cores."""
+    """There are never more than the steps that run at once, nor more than `limit`."""
 
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
         self._change = threading.Condition()
         self.stopped = False
+        self.limit = sys.maxsize
 
     def start(self, *roles: str) -> None:
         """Lets workers load their libraries while the command is still loading Snakemake."""
@@ -85,6 +86,7 @@ class Workers:
         with self._change:
             if any(role in worker.roles for worker in self._workers):
                 self._change.wait_for(lambda: any(role in worker.roles for worker in idle()), PATIENCE)
+            self._change.wait_for(lambda: idle() or len(self._workers) < self.limit)
             if self.stopped:
                 raise WorkerDiedError
             if not idle():

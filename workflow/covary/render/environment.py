@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
@@ -20,7 +20,15 @@ from covary.render.tidy import closed_with, opened_with, run_together
 
 
 class Templates(SandboxedEnvironment):
+    _verdicts: ClassVar[dict[tuple[type, str], bool]] = {}
+
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        """It depends on the type alone, and a page asks thousands of times."""
+        if (asked := (type(obj), attr)) not in self._verdicts:
+            self._verdicts[asked] = self._is_safe(obj, attr, value)
+        return self._verdicts[asked]
+
+    def _is_safe(self, obj: Any, attr: str, value: Any) -> bool:
         # Pydantic's and NumPy's own methods can read and write files.
         if isinstance(obj, BaseModel) and hasattr(BaseModel, attr):
             return False
@@ -64,7 +72,12 @@ def templates(project: Path, version: str = "") -> Templates:
     environment.filters["v"] = jinja2.pass_context(lambda context, name: context["v"](name))
     environment.filters["case"] = jinja2.pass_context(lambda context, case: context["case"](case))
     environment.filters["column"] = jinja2.pass_context(lambda context, name: context["columns"][name])
-    environment.globals.update(correlation_symbols=style.CORRELATION_SYMBOLS, equals=style.equals, symbol=style.symbol, decimals_for=numbers.decimals_for)
+    environment.globals.update(
+        correlation_symbols=style.CORRELATION_SYMBOLS,
+        equals=style.equals,
+        symbol=style.symbol,
+        decimals_for=numbers.decimals_for,
+    )
     return environment
 
 

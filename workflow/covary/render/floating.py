@@ -6,6 +6,7 @@ gap waits until the text after it has filled the page. A wrong guess costs only 
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 from lxml.html import HtmlElement
 
@@ -53,6 +54,7 @@ def _squeeze(exhibit: HtmlElement) -> None:
 class _Flow:
     def __init__(self, width: float, height: float) -> None:
         self._width, self._height = width, height
+        self._height_of = cache(lambda exhibit: float_height(exhibit, width))
         self._used = 0.0
         self._on_page: list[HtmlElement] = []  # the tables and figures that could still be squeezed
         self._headings = 0.0  # the height of the headings at the foot, which go wherever the next block does
@@ -94,7 +96,7 @@ class _Flow:
         return self._height - self._used - (ABOVE_FLOAT if self._used else 0)
 
     def _excess(self, block: HtmlElement) -> float:
-        return float_height(block, self._width) + LEEWAY - self._room()
+        return self._height_of(block) + LEEWAY - self._room()
 
     def _fits(self, block: HtmlElement) -> bool:
         return self._excess(block) <= sum(map(_slack, [block, *self._on_page]))
@@ -114,7 +116,7 @@ class _Flow:
             squeezed = self._on_page.pop()
             self._used -= _slack(squeezed)
             _squeeze(squeezed)
-        bottom = self._height - self._room() + float_height(block, self._width)
+        bottom = self._height - self._room() + self._height_of(block)
         self._used, self._headings = min(bottom % self._height + BELOW_FLOAT, self._height), 0
         return turned
 

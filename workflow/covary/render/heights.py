@@ -67,4 +67,4 @@ def _serif() -> ImageFont.FreeTypeFont:
 
 @cache
 def _ems(text: str) -> float:
-    return _serif().getlength(text) / _EM
+    return _serif().getlength(text.replace("\u2060", "")) / _EM

@@ -8,11 +8,12 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from logging.handlers import BufferingHandler
 from typing import Any
 
-from lxml import html
+from cssselect2 import ElementWrapper
+from lxml import etree, html
 from lxml.html import builder
 
 from covary.errors import CovaryError
@@ -40,22 +41,25 @@ class Pdf:
 
 def pdf(page: str, attachments: Mapping[str, bytes], scenes: Mapping[str, Scene]) -> Pdf:
     weasyprint, fonts, faces = typesetter()
-    # Only what the page itself holds is read: no file and no address.
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
     attached = [
         weasyprint.Attachment(file_obj=io.BytesIO(content), name=name, created=NO_DATE, modified=NO_DATE)
         for name, content in attachments.items()
     ]
-    float_exhibits(tree := html.document_fromstring(page, html.HTMLParser(huge_tree=True)))
+    tree = html.document_fromstring(_for_good_line_breaks(page), html.HTMLParser(huge_tree=True))
+    float_exhibits(tree)
     images = _split_figures(tree, scenes)
+    styles = [faces, *(_stylesheet(style.text or "") for style in tree.iterfind("head/style"))]
+    for head in tree.iterfind("head"):
+        etree.strip_elements(head, "style")
     _share_cell_styles(tree)
-    printed = html.tostring(tree, encoding="unicode", doctype="<!DOCTYPE html>")
-    document = weasyprint.HTML(string=_for_good_line_breaks(printed), url_fetcher=fetcher)
+    # WeasyPrint's own parser is pure Python, so it is given the tree that is already here.
+    document = weasyprint.HTML(string="", url_fetcher=_fetcher())
+    document.etree_element, document.wrapper_element = tree, ElementWrapper.from_html_root(tree)
     log = BufferingHandler(sys.maxsize)  # WeasyPrint tells of a missing glyph nowhere else
     weasyprint.LOGGER.addHandler(log)
     try:
         content = document.write_pdf(
-            font_config=fonts, stylesheets=[faces], attachments=attached, pdf_tags=True, cache=images
+            font_config=fonts, stylesheets=styles, attachments=attached, pdf_tags=True, cache=images
         )
     finally:
         weasyprint.LOGGER.removeHandler(log)
@@ -107,6 +111,17 @@ def typesetter() -> tuple[Any, Any, Any]:
         raise CovaryError(NO_PANGO) from None
     fonts = FontConfiguration()
     return weasyprint, fonts, weasyprint.CSS(string=_font_faces(), font_config=fonts)
+
+
+def _fetcher() -> Any:
+    """Only what the page itself holds is read: no file and no address."""
+    return typesetter()[0].URLFetcher(allowed_protocols={"data"})
+
+
+@lru_cache(maxsize=4)
+def _stylesheet(css: str) -> Any:
+    weasyprint, fonts, _ = typesetter()
+    return weasyprint.CSS(string=css, font_config=fonts, url_fetcher=_fetcher())
 
 
 def _font_faces() -> str:

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from markupsafe import Markup, escape
@@ -79,6 +80,7 @@ def lay_out(table: Table, page_points: float) -> list[Part]:
     return [_part(table.rows, group, size, room, continued=group is not groups[0]) for group in groups]
 
 
+@lru_cache(maxsize=4096)
 def width(text: str) -> float:
     return sum(_WIDTHS.get(char) or _usual_width(char) for char in text)
 
