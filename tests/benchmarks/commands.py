@@ -14,16 +14,15 @@ MAX_PDF_BYTES = 2_000_000
 
 
 def jobs(folder: Path) -> Iterator[Job]:
-    one, forty = made_up(folder, 1, 300, 4), made_up(folder, 40, 300, 4, memory=True)
+    one, forty = made_up(folder, 1, 300, 4), made_up(folder, 40, 300, 4)
     large = made_up(folder, 1, 1_000_000, 10, memory=True)
     yield Job("40 reports of 300 rows and 4 predictors", forty.build_afresh, forty.peer, PEER, 2)
     yield Job("one report of 1,000,000 rows and 10 predictors", large.build_afresh, large.peer, PEER, 3)
     assert (large.root / "reports/study0/study0.pdf").stat().st_size < MAX_PDF_BYTES
     yield from _watching(one)
     yield Job("one small report from cold", one.build_afresh, one.peer, PEER, 1, repeats=5)
-    idle = Project(forty.root, forty.predictors, memory=False)
     yield Job(
-        "nothing to do, in 40 reports", lambda: idle.covary("build"), one.peer, f"{PEER}, one report", 2, repeats=5
+        "nothing to do, in 40 reports", lambda: forty.covary("build"), one.peer, f"{PEER}, one report", 2, repeats=5
     )
 
 

@@ -60,7 +60,7 @@ def serve(role: str) -> None:
         step, job = pickle.loads(requests.get())
         send(replies, _attempt(step, job))
         if gc.get_count()[0] > COLLECT_FROM:
-            gc.collect()
+            gc.collect(1)  # what outlived an earlier step is a cache
 
 
 def _attempt(step: str, job: object) -> bytes:
