@@ -164,3 +164,11 @@ def test_what_lies_where_a_report_would_go_is_left_alone(project):
     assert [name for name, entry in project.status().items() if entry["state"] == "built"] == [long_name]
     kept = map(project.read, ("reports/linked/draft.txt", "reports/scores", "reports/index-edited.html"))
     assert list(kept) == ["Theirs.", "Mine.", "My index."]
+
+
+def test_a_snakemake_plugin_may_import_pandas(project):
+    project.write(
+        "site/snakemake_executor_plugin_any/__init__.py", "import pandas\nfrom snakemake.executors.touch import *\n"
+    )
+    project.build(env=ENVIRONMENT | {"PYTHONPATH": str(project.root / "site")})
+    assert project.status()["scores"]["state"] == "built"

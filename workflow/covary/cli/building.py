@@ -81,9 +81,6 @@ def run_workflow(request: Request, progress: Progress) -> "tuple[Build, set[str]
 
 
 def _snakemake(request: Request, build: "Build") -> bool:
-    if not request.forwarded:
-        # Snakemake imports pandas wherever it is installed, in case a rule's params hold a data frame. None here do.
-        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     from snakemake import cli
 
     from covary.pipeline.entry import as_config
@@ -92,6 +89,10 @@ def _snakemake(request: Request, build: "Build") -> bool:
     workers().limit, jobs = request.cores, request.cores + (not request.forwarded)
     parser, parsed = _parsed("--cores", str(jobs), *request.flags, *_with_shipped_profiles(request.forwarded))
     gc.enable()
+    if not request.forwarded:
+        # Snakemake imports pandas wherever it is installed, in case a rule's params hold a data frame. None here do.
+        # This comes after parsing, which loads the plugins, since those may need it.
+        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     arguments = copy.copy(parsed)
     arguments.config = [*(parsed.config or []), *(f"{k}={json.dumps(v)}" for k, v in as_config(build).items())]
     if arguments.executor in (None, "local"):
