@@ -1,8 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+import yaml
 
 from covary.comparing.changes import changes_between, read_results
 from covary.errors import CovaryError
+from projects import CHECKOUT
 
 X, A, B, NOISE = np.random.default_rng(2).normal(size=(4, 200))
 DATA = {"x": X, "a": X + A, "sensitivity": X + B, "y": X + A + B + NOISE}
@@ -57,3 +61,11 @@ def test_another_file_is_refused(tmp_path, text, message):
     (tmp_path / "results.json").write_text(text)
     with pytest.raises(CovaryError, match=message):
         read_results(tmp_path / "results.json")
+
+
+def test_results_stored_in_format_one_still_compare_with_todays(build):
+    stored = read_results(Path(__file__).with_name("format-1.json"))
+    analyses = yaml.safe_load((CHECKOUT / "config/reports/duncan.yaml").read_bytes())["analyses"]
+    today = build(CHECKOUT / "data/duncan.csv", analyses, {"id": "occupation", "aggregate": True}, formats="json")
+    assert stored["analyses"]["main"]["n"] == 45
+    assert changes_between(stored, today.results) == []
