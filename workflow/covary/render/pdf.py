@@ -1,10 +1,10 @@
 """The page as a tagged PDF, in Covary's own fonts, with the same bytes each time."""
 
-import base64
 import contextlib
 import io
 import re
 import sys
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -19,7 +19,6 @@ from lxml.html import builder
 from covary.errors import CovaryError
 from covary.render.figures.artwork import Artwork
 from covary.render.figures.scene import Scene
-from covary.render.figures.vector import to_svg
 from covary.render.floating import float_exhibits
 from covary.render.paper import FACES
 
@@ -47,7 +46,7 @@ def pdf(page: str, attachments: Mapping[str, bytes], scenes: Mapping[str, Scene]
     ]
     tree = html.document_fromstring(_for_good_line_breaks(page), html.HTMLParser(huge_tree=True))
     float_exhibits(tree)
-    images = _split_figures(tree, scenes)
+    images = _as_artwork(tree, scenes, fonts)
     styles = [faces, *(_stylesheet(style.text or "") for style in tree.iterfind("head/style"))]
     for head in tree.iterfind("head"):
         etree.strip_elements(head, "style")
@@ -59,7 +58,12 @@ def pdf(page: str, attachments: Mapping[str, bytes], scenes: Mapping[str, Scene]
     weasyprint.LOGGER.addHandler(log)
     try:
         content = document.write_pdf(
-            font_config=fonts, stylesheets=styles, attachments=attached, pdf_tags=True, cache=images
+            font_config=fonts,
+            stylesheets=styles,
+            attachments=attached,
+            pdf_tags=True,
+            cache=images,
+            finisher=_compress_quickly,
         )
     finally:
         weasyprint.LOGGER.removeHandler(log)
@@ -72,15 +76,22 @@ def rehearse() -> None:
     pdf('<body style="font-family: Covary Serif"><main><section><p>A <i>few</i> <b>words</b>', {}, {})
 
 
-def _split_figures(tree: html.HtmlElement, scenes: Mapping[str, Scene]) -> dict[str, Artwork]:
-    """Leaves each figure its text, and puts the rest behind it as an image that WeasyPrint finds in its cache."""
+def _as_artwork(tree: html.HtmlElement, scenes: Mapping[str, Scene], fonts: Any) -> dict[str, Artwork]:
+    """Points each figure at an image that WeasyPrint will find in its cache."""
     artwork = {}
     for number, image in enumerate(tree.iter("img")):
         if scene := scenes.get(image.get("data-figure")):
-            artwork[f"artwork:{number}"] = Artwork(scene)
-            image.set("src", f"data:image/svg+xml;base64,{base64.b64encode(to_svg(scene, only_text=True)).decode()}")
-            image.set("style", f"background:url(artwork:{number}) 0 0/100% no-repeat;{image.get('style', '')}")
+            image.set("src", f"artwork:{number}")
+            artwork[image.get("src")] = Artwork(scene, fonts)
     return artwork
+
+
+def _compress_quickly(document: object, file: Any) -> None:
+    """WeasyPrint compresses at the slowest level, which saves a few kilobytes."""
+    for each in file.objects:
+        if getattr(each, "compress", False) and all(isinstance(item, bytes | str) for item in each.stream):
+            content = b"\n".join(item if isinstance(item, bytes) else item.encode() for item in each.stream)
+            each.stream, each.compress, each.extra["Filter"] = [zlib.compress(content, 3)], False, "/FlateDecode"
 
 
 def _share_cell_styles(tree: html.HtmlElement) -> None:

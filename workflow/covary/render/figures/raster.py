@@ -13,7 +13,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 from PIL import Image
 
-from covary.render.figures.glyphs import defaults, font_for
+from covary.render.figures.fonts import defaults, font_for
 from covary.render.figures.lettering import ITALIC, REGULAR, SUBSCRIPT_DROP, SUBSCRIPT_SIZE, runs, width
 from covary.render.figures.scene import Dots, Outline, Scene, Shape, Text
 from covary.render.figures.style import DPI, PAPER

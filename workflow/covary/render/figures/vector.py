@@ -1,41 +1,33 @@
 """Writes a scene as SVG, in as few elements and path segments as will show it."""
 
-import unicodedata
 from html import escape
 
 import numpy as np
 
-from covary.render.figures.lettering import SUBSCRIPT_DROP, SUBSCRIPT_SIZE, runs, width
+from covary.render.figures.lettering import SUBSCRIPT_DROP, SUBSCRIPT_SIZE, runs
 from covary.render.figures.scene import Box, Dots, Outline, Scene, Shape, Text
 from covary.render.figures.style import FONT_FAMILY, INK, PAPER
 
-# WeasyPrint skips a rule like this one, and browsers obey it.
-_IN_BROWSERS = (
-    "<style>@supports (color: red) { .shaped text { display: inline } .shaped path { display: none } }</style>"
-)
 
-
-def to_svg(scene: Scene, only_text: bool = False) -> bytes:
-    marks = [mark for mark in scene.marks if isinstance(mark, Text) or not only_text]
+def to_svg(scene: Scene) -> bytes:
     frame = scene.frame
-    clips = list(dict.fromkeys(mark.clip for mark in marks if isinstance(mark, Shape) and mark.clip))
+    clips = list(dict.fromkeys(mark.clip for mark in scene.marks if isinstance(mark, Shape) and mark.clip))
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_short(frame.width * scene.zoom)}pt"'
         f' height="{_short(frame.height * scene.zoom)}pt"'
         f' viewBox="{_short(frame.left, frame.top, frame.width, frame.height)}"'
         f' font-family="{FONT_FAMILY}" fill="{INK}" stroke-linejoin="round" text-rendering="geometricPrecision">',
         *(f'<clipPath id="c{i}"><rect {_extent(box)}/></clipPath>' for i, box in enumerate(clips)),
-        *[_IN_BROWSERS] * any(isinstance(mark, Text) and _needs_shaping(mark.text) for mark in scene.marks),
-        *[f'<rect {_extent(frame)} fill="{PAPER}"/>'] * (not only_text),
+        f'<rect {_extent(frame)} fill="{PAPER}"/>',
     ]
-    for mark in marks:
+    for mark in scene.marks:
         match mark:
             case Shape():
                 parts.append(_shape(mark, clips))
             case Dots():
                 parts.append(_dots(mark))
             case Text():
-                parts.append(_shaped(mark) if _needs_shaping(mark.text) else _text(mark))
+                parts.append(_text(mark))
     return "\n".join([*parts, "</svg>\n"]).encode()
 
 
@@ -90,20 +82,3 @@ def _text(text: Text) -> str:
 
 def _origin(text: Text) -> str:
     return f'transform="translate({_short(text.x, text.y)}){" rotate(-90)" * text.turned}"'
-
-
-def _needs_shaping(text: str) -> bool:
-    return any(unicodedata.bidirectional(c) in ("R", "AL") or unicodedata.category(c) in ("Mn", "Mc") for c in text)
-
-
-def _shaped(text: Text) -> str:
-    """WeasyPrint sets SVG text letter by letter from the left, which garbles Arabic or Hindi. So it gets outlines."""
-    from covary.render.figures.glyphs import traced
-
-    words, middle = "".join(run.text for run in runs(text.text)), width(text.text, text.size) / 2
-    outlines = [outline + np.array([middle, 0]) for outline in traced(words, text.size)]
-    return (
-        f'<g class="shaped" {_origin(text)}>{_shape(Shape(outlines, None, text.colour, closed=True), [])}'
-        f'<text x="{_short(middle)}" text-anchor="middle" font-size="{text.size:g}" display="none">'
-        f"{escape(words, False)}</text></g>"
-    )

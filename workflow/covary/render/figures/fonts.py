@@ -1,4 +1,4 @@
-"""Fonts and letter shapes, from matplotlib. Only PNG files and scripts that need shaping pay for importing it."""
+"""Fonts for PNG files, found through matplotlib."""
 
 import warnings
 from collections.abc import Iterator
@@ -7,15 +7,11 @@ from functools import cache
 from pathlib import Path
 
 import matplotlib
-import numpy as np
-from matplotlib.font_manager import FontProperties, findSystemFonts, get_font
-from matplotlib.textpath import TextPath
+from matplotlib.font_manager import findSystemFonts, get_font
 
-from covary.arrays import Floats
 from covary.render.figures.lettering import REGULAR
 
 _FALLBACK = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
-_TRACED_SIZE = 100  # large, so that curves become fine polygons
 
 
 @contextmanager
@@ -24,15 +20,6 @@ def defaults() -> Iterator[None]:
     with matplotlib.rc_context(matplotlib.rcParamsDefault), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
-
-
-def traced(text: str, size: float) -> list[Floats]:
-    """The outlines of a line of text, about the middle of its baseline."""
-    with defaults():
-        font = FontProperties(fname=font_for(text))
-        outlines = TextPath((0, 0), text.replace("$", r"\$"), _TRACED_SIZE, font).to_polygons()
-    across = np.concatenate([[0], *(np.asarray(outline)[:, 0] for outline in outlines)])
-    return [(np.asarray(outline) - (across.max() / 2, 0)) * (1, -1) * size / _TRACED_SIZE for outline in outlines]
 
 
 def font_for(text: str, preferred: Path = REGULAR) -> Path:
