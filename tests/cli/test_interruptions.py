@@ -1,5 +1,6 @@
 """However a build ends, the last good report is whole and the next plain build finishes the job."""
 
+import contextlib
 import signal
 import sys
 import time
@@ -64,8 +65,9 @@ def test_a_dead_worker_fails_its_report_with_a_reason(outdated):
     good = outdated.files()
     build, _ = _midway(outdated)
     while build.poll() is None:
-        for worker in psutil.Process(build.pid).children():
-            worker.kill()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for worker in psutil.Process(build.pid).children():
+                worker.kill()
         time.sleep(0.05)
     assert "was killed" in build.communicate()[0]
     assert build.returncode == 1
