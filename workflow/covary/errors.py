@@ -1,10 +1,11 @@
 """The error that users see: a place, a cause and a remedy, never a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
+T = TypeVar("T")
 Key: TypeAlias = tuple[str | int, ...]
 
 
@@ -53,6 +54,19 @@ def together(errors: Iterable[CovaryError]) -> CovaryError:
     """One error for all of these, each stated once."""
     distinct = list({str(problem): problem for error in errors for problem in error.problems()}.values())
     return distinct[0] if len(distinct) == 1 else SeveralError(distinct)
+
+
+def for_all(names: Iterable[str], attempt: Callable[[str], T]) -> dict[str, T]:
+    """Goes on past a name that fails, and then raises the errors of all of them together."""
+    values, errors = {}, []
+    for name in names:
+        try:
+            values[name] = attempt(name)
+        except CovaryError as error:
+            errors.append(error)
+    if errors:
+        raise together(errors)
+    return values
 
 
 def suggest(unknown: str, known: Iterable[str]) -> str:

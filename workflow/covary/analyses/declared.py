@@ -1,10 +1,10 @@
 """Turns the `analyses` of a report into typed specs, with `like` resolved."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from covary.analyses import registry
-from covary.errors import CovaryError, suggest, together
+from covary.errors import CovaryError, T, for_all, suggest, together
 from covary.spec import habits
 from covary.spec.report import AnalysisSpec
 from covary.spec.source import Source
@@ -15,15 +15,19 @@ NOT_INHERITED = ("before", "after")
 
 
 def declared_analyses(source: Source, written: Mapping[str, dict[str, Any]]) -> dict[str, AnalysisSpec]:
-    specs, errors = {}, []
-    for name in written:
+    return for_each_analysis(source, written, lambda name: _typed(written, name))
+
+
+def for_each_analysis(source: Source, names: Iterable[str], attempt: Callable[[str], T]) -> dict[str, T]:
+    """Raises the problems of all of them together, each at its line."""
+
+    def located(name: str) -> T:
         try:
-            specs[name] = _typed(written, name)
+            return attempt(name)
         except CovaryError as error:
-            errors.append(placed(source, name, error))
-    if errors:
-        raise together(errors)
-    return specs
+            raise placed(source, name, error) from None
+
+    return for_all(names, located)
 
 
 def placed(source: Source, name: str, error: CovaryError) -> CovaryError:

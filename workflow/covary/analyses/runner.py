@@ -1,18 +1,17 @@
 """Runs analyses of any type, and raises the cautions that all types share."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from covary.analyses import registry
-from covary.analyses.declared import placed
+from covary.analyses.declared import for_each_analysis
 from covary.analyses.study import Study
 from covary.analyses.unit import Caution, Findings
 from covary.data.dataset import Flow
 from covary.data.table import Expression, Sample, Variable
-from covary.errors import CovaryError, together
 from covary.spec.report import AnalysisSpec
 
 NOTABLE_LOSS = 0.05
@@ -66,7 +65,8 @@ def estimate(study: Study, stage: registry.Stage, aggregate: bool) -> dict[str, 
         return Outcome(spec, findings, context.sample.variables, rows, where)
 
     study.check()
-    return _each(study, (name for name, spec in study.analyses.items() if registry.STAGES[spec.type] == stage), outcome)
+    names = (name for name, spec in study.analyses.items() if registry.STAGES[spec.type] == stage)
+    return for_each_analysis(study.source, names, outcome)
 
 
 def diagnose(study: Study, estimated: Mapping[str, Outcome]) -> dict[str, Outcome]:
@@ -76,7 +76,7 @@ def diagnose(study: Study, estimated: Mapping[str, Outcome]) -> dict[str, Outcom
             findings = examine(spec, study.context(spec), findings)
         return replace(estimated[name], findings=replace(findings, carried=None))
 
-    return _each(study, estimated, outcome)
+    return for_each_analysis(study.source, estimated, outcome)
 
 
 def overview(study: Study) -> Overview:
@@ -87,18 +87,6 @@ def overview(study: Study) -> Overview:
     descriptives = Outcome(spec, findings, sample.variables, Rows(len(sample), len(sample)))
     grouping = study.grouping.variables[study.report.for_each] if study.report.for_each else None
     return Overview(descriptives, study.dataset.flow.about(study.used), sample.variables, grouping, sample.has_cases)
-
-
-def _each(study: Study, names: Iterable[str], outcome: Callable[[str], Outcome]) -> dict[str, Outcome]:
-    outcomes, errors = {}, []
-    for name in names:
-        try:
-            outcomes[name] = outcome(name)
-        except CovaryError as error:
-            errors.append(placed(study.source, name, error))
-    if errors:
-        raise together(errors)
-    return outcomes
 
 
 def _rows(study: Study, spec: AnalysisSpec, used: int) -> Rows:

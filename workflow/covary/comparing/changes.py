@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from covary import RESULTS_FORMAT
 from covary.apa import numbers
 from covary.comparing.fields import Change, Comparison, Fields
 from covary.errors import CovaryError, Location
 
-NEWEST_FORMAT = 1
 _COUNTS = {"rows_read": "the rows read", "rows_excluded": "the rows excluded", "rows": "the rows left"}
 
 
@@ -40,7 +40,7 @@ def read_results(path: Path) -> Fields:
     at = Location(str(path))
     try:
         results: Fields = json.loads(content := path.read_bytes())
-        if results["format"] > NEWEST_FORMAT:
+        if results["format"] > RESULTS_FORMAT:
             raise CovaryError(f"This file has format {results['format']}, from a newer Covary. Upgrade to read it.", at)
         _Shape.model_validate_json(content)
     except OSError as error:

@@ -112,7 +112,10 @@ class Build:
                 name = dataset.plan.name
             else:
                 job = self._job_of(wildcards)
-                publish(job) if step == "publish" else _delegate(step, job)
+                if step == "publish":
+                    publish(job)
+                else:
+                    _delegate(step, job)
                 name = job.name
         except OSError as error:
             self.halt = error

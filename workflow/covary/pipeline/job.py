@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from covary.errors import CovaryError, together
 from covary.pipeline import box
 from covary.pipeline.checksums import key
 from covary.pipeline.project import DatasetPlan, ReportPlan
@@ -63,15 +62,3 @@ class ReportJob:
 
     def load(self, step: str) -> Any:
         return box.load(self.file(step))
-
-    def load_all(self, *steps: str) -> list[Any]:
-        """Raises the errors of all these steps together."""
-        values, errors = [], []
-        for step in steps:
-            try:
-                values.append(self.load(step))
-            except CovaryError as error:
-                errors.append(error)
-        if errors:
-            raise together(errors)
-        return values

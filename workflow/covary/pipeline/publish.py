@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from covary.comparing.changes import changes_between, read_results
-from covary.errors import CovaryError, Location
+from covary.errors import CovaryError, Location, for_all
 from covary.pipeline import box
 from covary.pipeline.folder import replace_folder
 from covary.pipeline.index import INDEX
@@ -24,8 +24,8 @@ def publish(job: ReportJob) -> None:
 
 
 def _published(job: ReportJob) -> dict[str, Any]:
-    folder, steps = job.home / "reports" / job.name, published_steps(job.formats)
-    made = dict(zip(steps, job.load_all(*steps), strict=True))
+    folder = job.home / "reports" / job.name
+    made = for_all(published_steps(job.formats), job.load)
     always, raised = made["results"]
     results = json.loads(always["results.json"])
     changed = _changed_conclusions(folder, results)

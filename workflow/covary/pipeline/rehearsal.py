@@ -56,7 +56,7 @@ def _despite_dataset(project: Project, plan: ReportPlan) -> Iterator[CovaryError
 
 
 def _of_report(build: Build, plan: ReportPlan) -> Iterator[CovaryError]:
-    whole = build.job(plan, WHOLE)
+    whole = build.job(plan)
     if not whole.file("clean").exists():
         perform("clean", build.dataset_job(whole.batch))
     try:

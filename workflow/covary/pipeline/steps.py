@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from covary.errors import CovaryError, Location
+from covary.errors import CovaryError, Location, for_all
 from covary.pipeline import box, checksums
 from covary.pipeline.job import DatasetJob, ReportJob, wildcard
 from covary.writing.names import OVERVIEW_PREFIX, file_prefixes, slugs
@@ -164,7 +164,7 @@ def _study(job: ReportJob, level: str | None) -> "Study":
 
 
 def _outcomes(job: ReportJob) -> "tuple[Overview, dict[str, Outcome]]":
-    (overview, correlated), diagnosed = job.load_all("correlate", "diagnose")
+    (overview, correlated), diagnosed = for_all(("correlate", "diagnose"), job.load).values()
     return overview, correlated | diagnosed
 
 

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from covary.spec.model import Model, Probability, Text, Texts
 
 Format: TypeAlias = Literal["html", "pdf", "docx", "json"]
+MAX_RUNNING_HEAD = 50
 DOCUMENTS = ("html", "pdf", "docx")
 StrengthScale: TypeAlias = Literal["cohen", "fifths", "conservative"] | dict[Annotated[float, Field(ge=0, le=1)], Text]
 CautionKind: TypeAlias = Literal[
@@ -57,7 +58,7 @@ class Settings(Model):
     """The names on the title page."""
     affiliation: Texts = []
     """The lines under the authors' names."""
-    running_head: Annotated[str, StringConstraints(max_length=50)] | None = None
+    running_head: Annotated[str, StringConstraints(max_length=MAX_RUNNING_HEAD)] | None = None
     """The header of each page, in at most 50 characters. The default is the start of the title."""
     date: Text | None = None
     """The date on the title page, printed as written."""

@@ -12,12 +12,12 @@ from covary.render import markdown
 from covary.render.document import Document, Page, reference
 from covary.render.figures.scene import Scene
 from covary.render.quotations import quote
+from covary.spec.report import MAX_RUNNING_HEAD
 from covary.writing.identifiers import without_ids
 from covary.writing.material import Material
 from covary.writing.names import file_prefixes
 from covary.writing.section import Desk, Section
 
-MAX_RUNNING_HEAD = 50
 _DANGLING = re.compile(r"( (a|an|and|as|at|by|for|from|in|of|on|or|the|to|with|among|between))*[ ,;:–—-]*$", re.I)
 
 

@@ -59,13 +59,16 @@ def shared_data(study: Study) -> bytes:
     import pyarrow
     import pyarrow.csv
 
-    sample, table = study.dataset.sample, {}
+    from covary.data.buffers import from_numbers
+
+    sample, table, unnamed = study.dataset.sample, {}, _only_names(study)
     for name, column in column_names(study.used).items():
-        numbered = sample.as_categorical(name) if name in _only_names(study) else sample
+        numbered = sample.as_categorical(name) if name in unnamed else sample
         table[column] = numbered.columns[name] + numbered.variables[name].categorical
     for number, spec in enumerate(study.analyses.values(), 1):
         table[f"in_{number}"] = study.analysed_rows(spec).astype(np.float64)
     text = io.BytesIO()
-    arrays = {name: pyarrow.array(values[study.rows], from_pandas=True) for name, values in table.items()}
+    kept = ((name, values[study.rows]) for name, values in table.items())
+    arrays = {name: from_numbers(values, ~np.isnan(values)) for name, values in kept}
     pyarrow.csv.write_csv(pyarrow.table(arrays), text)
     return text.getvalue()

@@ -3,14 +3,13 @@
 import json
 from typing import Any
 
+from covary import RESULTS_FORMAT
 from covary.analyses.plain import plain
 from covary.data.table import Case
 from covary.render.document import Document
 from covary.render.tidy import as_text
 from covary.writing.material import Material
 from covary.writing.section import Desk
-
-FORMAT = 1
 
 
 def results(material: Material, name_cases: bool) -> dict[str, Any]:
@@ -21,7 +20,7 @@ def results(material: Material, name_cases: bool) -> dict[str, Any]:
 
     flow, overview = material.overview.flow, material.overview.descriptives
     return {
-        "format": FORMAT,
+        "format": RESULTS_FORMAT,
         "title": material.title,
         "settings": {"alpha": material.style.alpha, "confidence": material.style.confidence},
         "dataset": {"rows_read": flow.rows_read, "rows_excluded": flow.rows_excluded, "rows": overview.rows.used},

@@ -3,9 +3,10 @@
 from covary.analyses.correlation.figures import MAX_SHOWN
 from covary.analyses.correlation.result import Matrix, Pair
 from covary.analyses.correlation.spec import CorrelationSpec
+from covary.analyses.models.tables import interval_columns
 from covary.analyses.unit import Presentation
 from covary.apa.numbers import UNDEFINED, bounded, bounded_limit, decimals_for, fixed, integer
-from covary.apa.style import CORRELATION_SYMBOLS, Style, symbol
+from covary.apa.style import CORRELATION_SYMBOLS, symbol
 from covary.apa.table import Cell, Column, Marked, Row, Table, stub
 from covary.apa.words import axis_label, capital
 from covary.stats.correlation.inference import Correlation
@@ -16,10 +17,6 @@ def tables(spec: CorrelationSpec, result: Matrix, shown: Presentation) -> dict[s
         return {}
     pairs = {"pairs": _pairs(spec, result, shown)}
     return pairs if len(spec.variables) > MAX_SHOWN else {"matrix": _triangle(spec, result, shown), **pairs}
-
-
-def interval_columns(style: Style) -> list[Column]:
-    return [Column(symbol(limit), spanner=f"{style.level} CI") for limit in ("LL", "UL")]
 
 
 def interval_cells(found: Correlation) -> list[str]:

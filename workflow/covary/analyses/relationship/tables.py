@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from covary.analyses.correlation.tables import interval_cells, interval_columns
+from covary.analyses.correlation.tables import interval_cells
+from covary.analyses.models.tables import interval_columns
 from covary.analyses.relationship.result import Control, Relationship
 from covary.analyses.relationship.spec import RelationshipSpec
 from covary.analyses.unit import Presentation

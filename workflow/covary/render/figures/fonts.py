@@ -10,8 +10,7 @@ import matplotlib
 from matplotlib.font_manager import findSystemFonts, get_font
 
 from covary.render.figures.lettering import REGULAR
-
-_FALLBACK = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+from covary.render.paper import FALLBACK
 
 
 @contextmanager
@@ -25,8 +24,8 @@ def defaults() -> Iterator[None]:
 def font_for(text: str, preferred: Path = REGULAR) -> Path:
     """Only a script that neither shipped font has is looked for among the machine's fonts."""
     needed = set(map(ord, text))
-    shipped = next((font for font in (preferred, _FALLBACK) if needed <= _characters(font)), None)
-    return shipped or max([_FALLBACK, *_installed()], key=lambda font: len(needed & _characters(font)))
+    shipped = next((font for font in (preferred, FALLBACK) if needed <= _characters(font)), None)
+    return shipped or max([FALLBACK, *_installed()], key=lambda font: len(needed & _characters(font)))
 
 
 @cache

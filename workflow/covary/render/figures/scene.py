@@ -1,4 +1,4 @@
-"""A figure after layout: marks at places, in points from the top left corner. Both file formats are written from it."""
+"""A figure after layout: marks at places, in points from the top left corner. Every format is written from it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
