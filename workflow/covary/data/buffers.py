@@ -89,6 +89,14 @@ def as_one_text(column: Arrow) -> Arrow:
     return pa.concat_arrays(parts) if len(parts) > 1 else parts[0]
 
 
+def distinct_text(column: Arrow) -> tuple[Arrow, NDArray[np.int32] | None]:
+    """The values of a dictionary column and the place of each row among them, or all the text of another column."""
+    if not pa.types.is_dictionary(column.type):
+        return as_one_text(column), None
+    whole = column.combine_chunks()
+    return as_one_text(whole.dictionary), view(whole.indices, np.int32)
+
+
 def widened(singles: Arrow) -> Floats:
     """Single-precision numbers as they were typed: 0.1, not 0.10000000149."""
     return to_floats(singles.cast(TEXT).cast(pa.float64()))

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from covary.arrays import Integers, Mask
+from covary.arrays import Mask
+from covary.data import buffers
 from covary.data.cells import Cells
 from covary.data.limits import MAX_LEVELS
 from covary.data.spelling import folded, natural_order, tidy, written
@@ -29,41 +30,38 @@ def declared_levels(cells: Cells, names: Mapping[str, str]) -> tuple[Values, Mas
 
 def found_levels(cells: Cells, name: str) -> Values:
     """Levels follow the file's codes or order, and otherwise natural order."""
-    entries, entry_at, codes = _distinct(cells, name)
+    worded = _in_words(cells, name)
     book, spellings, places = cells.codebook, dict[str, Counter[str]](), dict[str, Any]()
     labels = {folded(code) if isinstance(code, str) else code: label for code, label in book.value_labels.items()}
     order = {folded(level): i for i, level in enumerate(book.order)}
-    keys = []
-    for text, number, count in entries:
+    keys = {}
+    for word in np.flatnonzero(worded.word_counts):
+        text, number, count = worded.spellings[word], float(worded.word_numbers[word]), int(worded.word_counts[word])
         is_code = not math.isnan(number) and len(text) < 16  # a longer one has lost digits as a number
         label = labels.get(number if is_code else folded(text)) or labels.get(folded(text))
-        key = folded(label) if label else written(number) if is_code else folded(text).removesuffix(".")
-        keys.append(key)
+        keys[word] = key = folded(label) if label else written(number) if is_code else folded(text).removesuffix(".")
         spellings.setdefault(key, Counter())[label or tidy(re.sub(r"^(-?\d+)\.0+$", r"\1", text))] += count
         place = (order.get(folded(text), len(order)), not is_code, number if is_code else 0, natural_order(text))
         places[key] = min(place, places.get(key, place))
     ranked = {key: i for i, key in enumerate(sorted(places, key=places.__getitem__))}
     levels = tuple(spellings[key].most_common(1)[0][0] for key in ranked)
-    data = np.array([*(ranked[key] for key in keys), np.nan])[entry_at][codes]
-    return Values(data, levels, ordered=bool(order) or not cells.is_text().any(), stored=cells)
+    level_of_word = np.full(len(worded.words) + 1, np.nan)  # the last is for blanks
+    level_of_word[list(keys)] = [ranked[key] for key in keys.values()]
+    data = level_of_word.take(worded.word_codes())
+    return Values(data, levels, ordered=bool(order) or not cells.has_text, stored=cells)
 
 
-def _distinct(cells: Cells, name: str) -> tuple[list[tuple[str, float, int]], Integers, Integers]:
-    """The text, number and count of each different cell; the entry for each code, or −1; and each row's code."""
-    indices = np.full(len(cells), -1) if cells.codes is None else cells.codes.astype(np.intp)
-    bare = cells.is_number() & (indices < 0)
+def _in_words(cells: Cells, name: str) -> Cells:
+    """Spells the numbers that have no spelling yet, unless there would be too many levels."""
+    bare = cells.is_number() & (cells.word_codes() < 0) if cells.has_numbers else np.zeros(0, np.bool_)
     numbers, among_numbers = np.unique(cells.numbers[bare], return_inverse=True)
-    indices[bare] = among_numbers + len(cells.words)
-    indices[indices < 0] = size = len(cells.words) + len(numbers)  # blanks come last
-    counts = np.bincount(indices, minlength=size + 1)[:-1]
-    used = np.flatnonzero(counts)
-    if len(used) > MAX_LEVELS:
+    if (count := len(numbers) + np.count_nonzero(cells.word_counts)) > MAX_LEVELS:
         raise CovaryError(
-            f'"{name}" has {len(used):,} different values, and a categorical variable can have at most '
+            f'"{name}" has {count:,} different values, and a categorical variable can have at most '
             f"{MAX_LEVELS:,}. Leave it out, or group its values."
         )
-    number_of = np.full(size + 1, np.nan)
-    number_of[indices] = cells.numbers
-    texts = [*cells.spellings, *map(written, numbers)]
-    entries = [(texts[i], float(number_of[i]), int(counts[i])) for i in used]
-    return entries, np.append(np.cumsum(counts > 0) - 1, -1), indices
+    if not len(numbers):
+        return cells
+    codes = cells.word_codes().copy()
+    codes[bare] = among_numbers + len(cells.words)
+    return Cells(cells.numbers, codes, buffers.from_texts([*cells.spellings, *map(written, numbers)]))

@@ -54,6 +54,35 @@ class Cells:
         """The lowest and highest number, or NaN."""
         return float(np.fmin.reduce(self.numbers)), float(np.fmax.reduce(self.numbers))
 
+    @cached_property
+    def word_counts(self) -> Integers:
+        """How many cells hold each word."""
+        codes = np.zeros(0, np.int32) if self.codes is None else self.codes
+        return np.bincount(codes if codes.min(initial=0) == 0 else codes[codes >= 0], minlength=len(self.words))
+
+    @cached_property
+    def word_numbers(self) -> Floats:
+        """The number that each word spells, or NaN."""
+        numbers = np.full(len(self.words) + 1, np.nan)
+        if self.codes is not None and self.has_numbers:
+            numbers[self.codes] = self.numbers
+        return numbers[:-1]
+
+    @property
+    def has_numbers(self) -> bool:
+        return not math.isnan(self.ends[0])
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self._is_text_word.any())
+
+    @property
+    def _is_text_word(self) -> Mask:
+        return (self.word_counts > 0) & np.isnan(self.word_numbers)
+
+    def word_codes(self) -> NDArray[np.int32]:
+        return np.full(len(self), -1, np.int32) if self.codes is None else self.codes
+
     def is_number(self) -> Mask:
         return ~np.isnan(self.numbers)
 
@@ -92,13 +121,9 @@ class Cells:
             return str(self.words[int(self.codes[row])].as_py())
         return written(self.numbers[row])
 
-    def distinct_texts(self, rows: Mask) -> list[str]:
-        """The different words at these rows, none of which may be blank."""
-        if self.codes is None:
-            return []
-        used = np.zeros(len(self.words), np.bool_)
-        used[self.codes if rows.all() else self.codes[rows]] = True
-        return list(compress(self.spellings, used))
+    def distinct_texts(self) -> list[str]:
+        """The different words that are no numbers."""
+        return list(compress(self.spellings, self._is_text_word))
 
     def without(self, rows: Mask) -> "Cells":
         if not rows.any():
@@ -119,12 +144,12 @@ class Cells:
 
     def as_text(self) -> Arrow:
         """Each cell as it was written, or null."""
-        worded = np.zeros(len(self), np.bool_) if self.codes is None else self.codes >= 0
+        worded = self.word_codes() >= 0
         bare = self.is_number() & ~worded
         values = self.numbers[bare]
         whole = (values == np.rint(values)).all() and (np.abs(values) < 2**63).all()
         spelled = buffers.from_numbers(values.astype(np.int64) if whole else values).cast(buffers.TEXT)
-        indices = np.where(bare, np.cumsum(bare) - 1 + len(self.words), 0 if self.codes is None else self.codes)
+        indices = np.where(bare, np.cumsum(bare) - 1 + len(self.words), self.word_codes())
         return pa.concat_arrays([self.words, spelled]).take(buffers.from_numbers(indices, bare | worded))
 
 
@@ -165,6 +190,14 @@ def parse_text(text: Arrow, mark: str, verbatim: bool) -> Cells:
     return cells if verbatim else _without_spelled_numbers(cells)
 
 
+def parse_repeated(distinct: Arrow, places: NDArray[np.int32], mark: str, verbatim: bool) -> Cells:
+    """As `parse_text`, for a column given as its different values and the place of each row among them."""
+    once = parse_text(distinct, mark, verbatim=True)
+    if once.is_text().all() and len(once.words) == len(distinct):
+        return Cells(np.full(len(places), np.nan), places, once.words)
+    return once.take(places) if verbatim else _without_spelled_numbers(once.take(places))
+
+
 def _without_spelled_numbers(cells: Cells) -> Cells:
     """A numeric column keeps only its few real words, so that nothing later has to look through all its values."""
     text = cells.is_text()
@@ -183,7 +216,7 @@ def stacked(parts: Sequence[Cells], name: str) -> Cells:
         return parts[0]
     codes, labels, start = [], dict[float | str, str](), 0
     for part in parts:
-        own = np.full(len(part), -1, np.int32) if part.codes is None else part.codes
+        own = part.word_codes()
         codes.append(np.where(own < 0, own, own + start))
         start += len(part.words)
         for code, label in part.codebook.value_labels.items():

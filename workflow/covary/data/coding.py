@@ -80,7 +80,7 @@ class Coder:
     def _unlisted(self, cells: Cells, rows: Mask, key: str, listed: Iterable[str]) -> CovaryError:
         """The list is at fault more often than the file, so this error belongs to the spec."""
         row = int(rows.argmax())
-        held = [*map(written, np.unique(cells.numbers[cells.is_number()])), *cells.distinct_texts(cells.is_text())]
+        held = [*map(written, np.unique(cells.numbers[cells.is_number()])), *cells.distinct_texts()]
         near = suggest(cells.shown(row), listed)
         holder = f"The column in {self.locate(row).file}" if self.locate else "It"
         problem = (
@@ -92,7 +92,7 @@ class Coder:
     def _check_recode_keys(self, cells: Cells) -> None:
         """Numbers that `recode` does not list stay as they are, so a key such as `18 thru 25` would do nothing."""
         words = [key for key in self.rules.recode if not numerals.is_number(key) and not is_placeholder(key)]
-        if not words or not cells.is_number().any() or not _is_mostly_numeric(cells):
+        if not words or not cells.has_numbers or not _is_mostly_numeric(cells):
             return
         labels = set(map(folded, cells.codebook.value_labels.values()))
         # A scale's keys serve all its items, and a column with some words may lack others.
@@ -190,7 +190,7 @@ class Coder:
             self._check_hidden_codes(cells, cells.numbers)
         if rules.type == "categorical":
             return found_levels(cells, self.name)
-        if cells.codes is not None and cells.is_text().any():
+        if cells.has_text:
             self._check_text(cells)
             return found_levels(cells, self.name)
         if rules.type is None and not self.is_item and self._is_labelled_throughout(cells):
@@ -199,22 +199,23 @@ class Coder:
 
     def _check_text(self, cells: Cells) -> None:
         """Passes only a column that is plainly one of categories."""
-        text, rules = cells.is_text(), self.rules
+        rules = self.rules
         needs_numbers = rules.type == "numeric" or rules.range is not None or self.is_item
         if not needs_numbers and (not self.locate or rules.recode):
             return
-        words = cells.distinct_texts(text)
+        words = cells.distinct_texts()
         if not needs_numbers and numerals.are_choices(words) and not (cells.numbers % 1 > 0).any():
             return
         numerals_otherwise = 2 * sum(map(numerals.is_number, words[:1000])) > len(words[:1000])
         if numerals_otherwise:
             raise self._refuse(
                 cells,
-                cells.words_where(numerals.is_number) & text,
+                cells.words_where(numerals.is_number) & cells.is_text(),
                 "which is no number under the decimal mark of the rest of the file. Correct it in the file, set "
                 '"decimal", or declare "type: categorical" if these are not amounts.',
             )
         if needs_numbers or _is_mostly_numeric(cells):
+            text = cells.is_text()
             kind = "" if needs_numbers else ', or declare "type: categorical"'
             raise self._refuse(
                 cells,
@@ -286,7 +287,8 @@ def _any(cells: Cells, codes: Sequence[str]) -> Mask:
 
 def _is_mostly_numeric(cells: Cells) -> bool:
     """By rows, or by different values, since one word such as "none" can fill most rows of a column of amounts."""
-    numbers, text = cells.numbers[cells.is_number()], cells.is_text()
-    if len(numbers) >= np.count_nonzero(text):
-        return True
-    return len(numbers) > 0 and len(np.unique(numbers)) > max(8, 2 * len(cells.distinct_texts(text)))
+    if not cells.has_numbers:
+        return not cells.has_text
+    numbers = cells.numbers[cells.is_number()]
+    is_majority = len(numbers) >= np.count_nonzero(cells.is_text())
+    return is_majority or len(np.unique(numbers)) > max(8, 2 * len(cells.distinct_texts()))

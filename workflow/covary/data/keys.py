@@ -59,7 +59,7 @@ def matching_rows(own: Cells, other: Cells, name: str, other_file: str) -> Integ
     """For each of our rows, the row of the other file that has its key, or −1. Numbers compare as numbers."""
     texts = []
     for cells in (own, other):
-        if cells.is_number().any() and (cells.is_text() == (absent := cells.words_where(is_placeholder))).all():
+        if cells.has_numbers and (cells.is_text() == (absent := cells.words_where(is_placeholder))).all():
             cells = cells.without(absent)  # among numbers, NA is no key
         exact = np.abs(cells.numbers) < 2**53
         codes = None if cells.codes is None else np.where(exact, np.int32(-1), cells.codes)

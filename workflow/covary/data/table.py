@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from covary.arrays import Floats, Integers, Mask
 from covary.errors import CovaryError, suggest
 
+_FIRST_ROWS = 1000  # in which every level usually turns up
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -164,6 +166,8 @@ def level_of(variable: Variable, typed: str) -> str:
 
 
 def drop_empty_levels(variable: Variable, codes: Floats) -> tuple[Variable, Floats]:
+    if np.isin(np.arange(len(variable.levels)), codes[:_FIRST_ROWS]).all():
+        return variable, codes
     present = ~np.isnan(codes)
     indices = (codes if present.all() else codes[present]).astype(np.intp)
     used = np.bincount(indices, minlength=len(variable.levels)) > 0

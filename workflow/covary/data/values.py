@@ -25,7 +25,7 @@ class Values:
         """The numbers, or the numeric codes of the categories if they have any."""
         if not self.levels:
             return self.data
-        return self.stored.numbers if self.stored and not self.stored.is_text().any() else None
+        return self.stored.numbers if self.stored and not self.stored.has_text else None
 
     def numbers(self, what: str) -> Floats:
         """With two levels, 0 for the reference and 1 for the other."""

@@ -174,6 +174,23 @@ class GrowingColumn:
         return StoredColumn(self._numbers[:rows], text)
 
 
+class RepeatingColumn:
+    """Collects the blocks of a column with few different values, each of which is then kept and parsed only once."""
+
+    def __init__(self) -> None:
+        self._chunks: list[Arrow] = []
+
+    def add(self, chunk: Arrow) -> None:
+        self._chunks.append(chunk.dictionary_encode())
+
+    def first(self, rows: int) -> StoredColumn:
+        if not rows:
+            return StoredColumn(text=buffers.from_texts([]))
+        chunks = pa.chunked_array(self._chunks)[:rows].chunks
+        chunks[-1] = chunks[-1].dictionary_decode().dictionary_encode()  # forgets the words of the footer
+        return StoredColumn(text=pa.chunked_array(chunks))
+
+
 def as_rows(table: Arrow) -> list[list[str]]:
     def spelled(cell: bytes | float | None) -> str:
         return cell.decode(errors="replace") if isinstance(cell, bytes) else "" if cell is None else str(cell)

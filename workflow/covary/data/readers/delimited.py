@@ -24,6 +24,7 @@ from covary.data.readers.blocks import (
     USUAL_BLANKS,
     BlockParser,
     GrowingColumn,
+    RepeatingColumn,
     as_rows,
     blocks_of,
     may_hold_rows,
@@ -31,6 +32,7 @@ from covary.data.readers.blocks import (
 )
 from covary.data.readers.footer import FOOTER_ROWS, LABEL_COLUMNS, SUBTOTAL_LABEL, Body, opens_note
 from covary.data.readers.layout import find_layout
+from covary.data.readers.rows import column_of
 from covary.data.readers.stored import SAMPLED_ROWS, Contents, blank_text, damaged, wrong_encoding
 from covary.data.spelling import tidy
 from covary.errors import CovaryError, Location
@@ -94,9 +96,9 @@ class Reader:
             if not self.padded:
                 with suppress(pa.ArrowInvalid, _UnevenError), self._bytes() as stream:
                     return self._contents(
-                        map(self._vetted, parser.parse_all(blocks_of(stream, size), self.skipped_lines)), indices
+                        map(self._vetted, parser.parse_all(blocks_of(stream, size), self.skipped_lines)), indices, numeric
                     )
-            return self._contents(parser.parse_all(self._even_blocks(), 0), indices)
+            return self._contents(parser.parse_all(self._even_blocks(), 0), indices, numeric)
         except UnicodeError:
             raise wrong_encoding(self.name) from None
         except (pa.ArrowInvalid, csv.Error) as error:
@@ -105,6 +107,10 @@ class Reader:
     def _is_bare(self, index: int, mark: str | None) -> bool:
         cells = {row[index] for row in self.layout.sample if index < len(row)}.difference(USUAL_BLANKS)
         return set("".join(cells)) <= set(f"0123456789-+eE {mark or ''}")
+
+    def _collector(self, index: int, is_numeric: bool) -> GrowingColumn | RepeatingColumn:
+        repeats = not is_numeric and 2 * len(set(column_of(self.layout.sample, index))) < len(self.layout.sample)
+        return RepeatingColumn() if repeats else GrowingColumn(self.expected_rows)
 
     def _bytes(self) -> io.BufferedReader:
         """As UTF-8."""
@@ -120,8 +126,8 @@ class Reader:
                     raise _UnevenError
         return parsed
 
-    def _contents(self, parsed: Iterable[tuple[Arrow, Mask]], indices: Sequence[int]) -> Contents:
-        growing = {index: GrowingColumn(self.expected_rows) for index in indices}
+    def _contents(self, parsed: Iterable[tuple[Arrow, Mask]], indices: Sequence[int], numeric: Collection[int]) -> Contents:
+        growing = {index: self._collector(index, index in numeric) for index in indices}
         ends: list[Arrow] = []
         masks = [np.zeros(0, np.bool_)]
         suspects, start = set[int](), 0

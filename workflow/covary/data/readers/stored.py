@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from covary.arrays import Floats, Mask
 from covary.data import buffers, numerals
 from covary.data.buffers import Arrow
-from covary.data.cells import Cells, Codebook, parse_text
+from covary.data.cells import Cells, Codebook, parse_repeated, parse_text
 from covary.data.readers.summaries import summary_in_last_value
 from covary.data.spelling import quoted, written
 from covary.errors import CovaryError, Location
@@ -71,13 +71,15 @@ class Contents:
             cells = Cells(np.asarray(column.numbers))
         else:
             try:
-                text = buffers.as_one_text(column.text)
+                text, places = buffers.distinct_text(column.text)
             except pa.ArrowInvalid:
                 raise wrong_encoding(self.file, f'The column "{name}"') from None
-            cells = parse_text(text, self.decimal or self._own_mark(text, name, verbatim), verbatim)
+            mark = self.decimal or self._own_mark(text, name, verbatim)
+            cells = parse_text(text, mark, verbatim) if places is None else parse_repeated(text, places, mark, verbatim)
             if column.numbers is not None:
                 cells = replace(cells, numbers=np.where(np.isnan(column.numbers), cells.numbers, column.numbers))
-            self._refuse_mixed_percentages(text, cells.numbers, name)
+            if (buffers.to_bytes(text)[1] == ord("%")).any():
+                self._refuse_mixed_percentages(buffers.as_one_text(column.text), cells.numbers, name)
         if not verbatim and (summary := summary_in_last_value(cells.numbers, self.footer.is_doubtful)):
             raise CovaryError(
                 f'The last value of "{name}", {written(cells.numbers[-1])}, is the {summary} of all those above it, so '
@@ -88,8 +90,6 @@ class Contents:
 
     def _refuse_mixed_percentages(self, text: Arrow, numbers: Floats, name: str) -> None:
         """A spreadsheet stores 45% as 0.45, and leaves one that was pasted as text, which would be read as 45."""
-        if not (buffers.to_bytes(text)[1] == ord("%")).any():
-            return
         has_sign = buffers.to_mask(pc.match_substring(text, "%"))
         signed, others = has_sign & (np.abs(numbers) > 1), np.abs(numbers[~has_sign & ~np.isnan(numbers)])
         if signed.any() and (others % 1 > 0).any() and others.max() <= 1:
