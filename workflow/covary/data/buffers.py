@@ -23,6 +23,11 @@ def view(array: Arrow, dtype: DTypeLike, extra: int = 0) -> NDArray[Any]:
     return np.frombuffer(array.buffers()[1], dtype, len(array) + extra, array.offset * np.dtype(dtype).itemsize)
 
 
+def empty(rows: int) -> Floats:
+    """From Arrow's memory, which is used again once it is freed, while NumPy asks the system for fresh pages."""
+    return np.frombuffer(pa.allocate_buffer(8 * rows), np.float64)
+
+
 def _bits(array: Arrow, buffer: int) -> Mask:
     packed = np.frombuffer(array.buffers()[buffer] or b"", np.uint8)
     return np.unpackbits(packed, count=array.offset + len(array), bitorder="little")[array.offset :].view(np.bool_)

@@ -129,11 +129,12 @@ class Cells:
         if not rows.any():
             return self
         codes = None if self.codes is None else np.where(rows, np.int32(-1), self.codes)
-        numbers = self.numbers.copy()
+        numbers = buffers.empty(len(self))
+        numbers[:] = self.numbers
         numbers[rows] = np.nan
         return replace(self, numbers=numbers, codes=codes)
 
-    def take(self, rows: Integers) -> "Cells":
+    def take(self, rows: NDArray[np.integer]) -> "Cells":
         """Row −1 is blank."""
 
         def taken(values: NDArray[Any] | None, blank: object) -> Any:

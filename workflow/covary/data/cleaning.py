@@ -1,7 +1,7 @@
 """From a dataset's spec and files to clean rows."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,9 +35,12 @@ def clean(root: Path, source: Source, spec: DatasetSpec, wanted: Wanted, conditi
         cleaner = _Cleaner(root, source, spec)
         names, conditions = list(dict.fromkeys(wanted(cleaner.exists))), list(conditions)
         cleaner.load(names, conditions)
-        if problems := cleaner.choose_rows():
-            raise together(problems)
-        return cleaner.dataset(names, conditions)
+        with ThreadPoolExecutor(2) as pool:  # only two, since each holds a column both whole and cut to the kept rows
+            problems = cleaner.drop_duplicates()
+            cleaner.maker.start(names, pool)  # not before now, because its messages name cases by their ids
+            if problems := problems + cleaner.exclude():
+                raise together(problems)
+            return cleaner.dataset(names, conditions, pool)
     except CovaryError as error:
         raise source.place(error) from None
 
@@ -50,7 +53,7 @@ def check_declared(root: Path, source: Source, spec: DatasetSpec) -> list[Covary
             return []
         cleaner = _Cleaner(root, source, spec)
         cleaner.load(list(spec.variables), [])
-        problems = cleaner.choose_rows()
+        problems = cleaner.drop_duplicates() + cleaner.exclude()
         for name in spec.variables:
             try:
                 cleaner.maker.make(name)
@@ -88,14 +91,17 @@ class _Cleaner:
         self.frame.load([*columns, *identifying], verbatim=[*identifying, *coded])
         self.maker = Maker(self.source, self.spec, self.frame, self.catalogue, self.case)
 
-    def choose_rows(self) -> list[CovaryError]:
-        """Drops duplicates and applies each exclusion. It goes on past a fault, so as to find them all."""
-        problems = []
+    def drop_duplicates(self) -> list[CovaryError]:
         try:
             if self.id_column:
                 self._identify(self.id_column)
         except CovaryError as error:
-            problems.append(error)
+            return [error]
+        return []
+
+    def exclude(self) -> list[CovaryError]:
+        """Goes on past a fault, so as to find them all."""
+        problems = []
         for index in range(len(self.spec.exclude)):
             try:
                 self._exclude(index)
@@ -136,10 +142,9 @@ class _Cleaner:
         counts = int(np.count_nonzero(met)), int(np.count_nonzero(undecided))
         self.exclusions.append(Exclusion(self.maker.worded(rule.when), rule.reason, *counts, rule.if_missing == "keep"))
 
-    def dataset(self, names: list[str], conditions: list[str]) -> Dataset:
+    def dataset(self, names: list[str], conditions: list[str], pool: Executor) -> Dataset:
         rows = self.maker.rows
         made, errors = {}, {}
-        self.maker.prepare(names)
         for name in names:
             try:
                 made[name] = self._analysable(name)
@@ -152,6 +157,7 @@ class _Cleaner:
             except CovaryError as error:
                 chosen[text] = error.with_traceback(None)
         kept = np.flatnonzero(rows)
+        kept += 1  # as people count rows
         flow = Flow(
             len(rows),
             len(rows) - len(kept),
@@ -165,10 +171,9 @@ class _Cleaner:
         self.frame.forget()
         self.maker.forget()
         variables, columns, usable = {}, {}, list(made)
-        with ThreadPoolExecutor(2) as pool:  # only two at a time, since each frees its full-length column
-            for variable, column in pool.map(lambda name: _on_rows(name, made.pop(name), rows), usable):
-                variables[variable.name], columns[variable.name] = variable, column
-        sample = Sample(variables, columns, kept + 1, self.ids, self.spec.names_cases)
+        for variable, column in pool.map(lambda name: _on_rows(name, made.pop(name), rows), usable):
+            variables[variable.name], columns[variable.name] = variable, column
+        sample = Sample(variables, columns, kept, self.ids, self.spec.names_cases)
         return Dataset(sample, flow, frozenset(self.existing), errors, chosen)
 
     def _analysable(self, name: str) -> Made:

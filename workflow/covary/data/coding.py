@@ -290,5 +290,5 @@ def _is_mostly_numeric(cells: Cells) -> bool:
     if not cells.has_numbers:
         return not cells.has_text
     numbers = cells.numbers[cells.is_number()]
-    is_majority = len(numbers) >= np.count_nonzero(cells.is_text())
+    is_majority = len(numbers) >= int(np.count_nonzero(cells.is_text()))
     return is_majority or len(np.unique(numbers)) > max(8, 2 * len(cells.distinct_texts()))

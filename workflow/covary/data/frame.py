@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path, PurePosixPath
+from threading import Lock
 
 import numpy as np
 
@@ -35,6 +36,7 @@ class _Part:
                 self._exact.setdefault(heading, []).append(index)
                 self._folded.setdefault(folded(heading), []).append(index)
         self.parsed: dict[int, Cells | CovaryError] = {}
+        self._parsing = [Lock() for _ in self.file.headings]  # two threads may ask for one column
         self._verbatim: set[int] = set()
         self.contents = Contents(name, 0, {})
 
@@ -58,11 +60,12 @@ class _Part:
                 f'The name "{name}" is shared by columns {places}. Give them different names in the file.',
                 Location(self.file.name),
             )
-        if found[0] not in self.parsed:
-            try:
-                self.parsed[found[0]] = self.contents.cells(found[0], name, found[0] in self._verbatim)
-            except CovaryError as error:
-                self.parsed[found[0]] = error
+        with self._parsing[found[0]]:
+            if found[0] not in self.parsed:
+                try:
+                    self.parsed[found[0]] = self.contents.cells(found[0], name, found[0] in self._verbatim)
+                except CovaryError as error:
+                    self.parsed[found[0]] = error
         if isinstance(cells := self.parsed[found[0]], CovaryError):
             raise cells
         return cells

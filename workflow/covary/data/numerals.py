@@ -37,8 +37,10 @@ _TYPED = re.compile(r"[-−+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _CHOICES = re.compile(r"[1-9][0-9]?(,[1-9][0-9]?)*")
 
 
-def is_number(text: str, marks: Iterable[str] = MARKS) -> bool:
-    return any(_GRAMMARS[mark].match(text.strip()) for mark in marks)
+def is_number(text: str, mark: str | None = None) -> bool:
+    """Under this decimal mark, or else under either."""
+    text = text.strip()
+    return bool(_GRAMMARS[mark or "."].match(text) or _GRAMMARS[mark or ","].match(text))
 
 
 def typed_number(text: str) -> float:

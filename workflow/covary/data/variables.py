@@ -1,8 +1,7 @@
 """Makes each variable when it is first asked for: from its column, its formula or its items."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -19,7 +18,7 @@ from covary.data.formula.syntax import names_in, parse, renamed
 from covary.data.frame import Frame
 from covary.data.labels import mid_sentence, serves_as_name
 from covary.data.limits import MAX_DERIVATION_DEPTH
-from covary.data.spelling import folded, quoted
+from covary.data.spelling import quoted
 from covary.data.table import Expression, Variable
 from covary.data.values import Values
 from covary.errors import CovaryError
@@ -67,6 +66,7 @@ class Maker:
         self.source, self.spec, self.frame, self.catalogue, self.case = source, spec, frame, catalogue, case
         self.rows: Mask = np.ones(len(frame), np.bool_)
         self._made: dict[Entry, Made] = {}
+        self._started: dict[Entry, Future[Made]] = {}
         self._under_way: list[Entry] = []
 
     def leave_out(self, rows: Mask) -> None:
@@ -75,20 +75,14 @@ class Maker:
 
     def forget(self) -> None:
         self._made.clear()
+        self._started.clear()
 
-    def prepare(self, names: Iterable[str]) -> None:
-        """Makes side by side the variables that are columns. `make` meets a fault again, and reports it."""
-
-        def attempt(entry: Entry) -> None:
-            with suppress(CovaryError):
-                self._made[entry] = self._make(entry)
-
-        entries = [entry for entry in map(self.catalogue.find, names) if entry and entry not in self._made]
-        # One variable for each column, so that no two threads parse the same one.
-        by_column = {folded(column): entry for entry in entries if (column := self.catalogue.column(entry))}
-        slowest_first = sorted(by_column, key=self.frame.holds_text, reverse=True)
-        with ThreadPoolExecutor(2) as pool:
-            list(pool.map(attempt, map(by_column.__getitem__, slowest_first)))
+    def start(self, names: Iterable[str], pool: Executor) -> None:
+        """Has other threads make the variables that are columns, which no exclusion changes."""
+        entries = filter(None, map(self.catalogue.find, names))
+        columns = {entry: column for entry in entries if (column := self.catalogue.column(entry))}
+        for entry in sorted(columns, key=lambda entry: not self.frame.holds_text(columns[entry])):  # slowest first
+            self._started[entry] = pool.submit(self._make, entry)
 
     def make(self, name: str, within: Entry | None = None) -> Made:
         entry = self.catalogue.require(name, within)
@@ -98,7 +92,8 @@ class Maker:
         if entry not in self._made:
             self._under_way.append(entry)
             try:
-                self._made[entry] = self._make(entry)
+                started = self._started.pop(entry, None)  # and if no thread has got to it, this one need not wait
+                self._made[entry] = started.result() if started and not started.cancel() else self._make(entry)
             except CovaryError as error:
                 raise self.source.place(error, *(entry.key or ("variables",))) from None
             finally:

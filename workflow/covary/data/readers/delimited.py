@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice, zip_longest
@@ -14,23 +14,14 @@ from typing import TextIO
 import numpy as np
 import pyarrow as pa
 
-from covary.arrays import Integers, Mask
+from covary.arrays import Mask
 from covary.data.buffers import Arrow
-from covary.data.limits import MAX_COLUMNS, MAX_ROWS, check_size
+from covary.data.limits import MAX_COLUMNS, check_size
 from covary.data.numerals import decimal_mark, is_number
 from covary.data.readers import dialect
-from covary.data.readers.blocks import (
-    BLOCK_BYTES,
-    USUAL_BLANKS,
-    BlockParser,
-    GrowingColumn,
-    RepeatingColumn,
-    as_rows,
-    blocks_of,
-    may_hold_rows,
-    rows_matching,
-)
-from covary.data.readers.footer import FOOTER_ROWS, LABEL_COLUMNS, SUBTOTAL_LABEL, Body, opens_note
+from covary.data.readers.blocks import BLOCK_BYTES, USUAL_BLANKS, BlockParser, blocks_of, may_hold_rows
+from covary.data.readers.collecting import Collector, GrowingColumn, RepeatingColumn
+from covary.data.readers.footer import Body, opens_note
 from covary.data.readers.layout import find_layout
 from covary.data.readers.rows import column_of
 from covary.data.readers.stored import SAMPLED_ROWS, Contents, blank_text, damaged, wrong_encoding
@@ -95,10 +86,12 @@ class Reader:
         try:
             if not self.padded:
                 with suppress(pa.ArrowInvalid, _UnevenError), self._bytes() as stream:
-                    return self._contents(
-                        map(self._vetted, parser.parse_all(blocks_of(stream, size), self.skipped_lines)), indices, numeric
-                    )
-            return self._contents(parser.parse_all(self._even_blocks(), 0), indices, numeric)
+                    rows = self._collector(indices, numeric)
+                    parser.parse_all(blocks_of(stream, size), self.skipped_lines, partial(self._add_vetted, rows))
+                    return self._contents(rows)
+            rows = self._collector(indices, numeric)
+            parser.parse_all(self._even_blocks(), 0, rows.add)
+            return self._contents(rows)
         except UnicodeError:
             raise wrong_encoding(self.name) from None
         except (pa.ArrowInvalid, csv.Error) as error:
@@ -106,52 +99,39 @@ class Reader:
 
     def _is_bare(self, index: int, mark: str | None) -> bool:
         cells = {row[index] for row in self.layout.sample if index < len(row)}.difference(USUAL_BLANKS)
-        return set("".join(cells)) <= set(f"0123456789-+eE {mark or ''}")
+        return not "".join(cells).strip(f"0123456789-+eE {mark or ''}")
 
-    def _collector(self, index: int, is_numeric: bool) -> GrowingColumn | RepeatingColumn:
-        repeats = not is_numeric and 2 * len(set(column_of(self.layout.sample, index))) < len(self.layout.sample)
-        return RepeatingColumn() if repeats else GrowingColumn(self.expected_rows)
+    def _collector(self, indices: Sequence[int], numeric: Collection[int]) -> Collector:
+        def repeats(index: int) -> bool:
+            sample = self.layout.sample
+            return index not in numeric and 2 * len(set(column_of(sample, index))) < len(sample)
+
+        return Collector(
+            self.name, {i: RepeatingColumn() if repeats(i) else GrowingColumn(self.expected_rows) for i in indices}
+        )
 
     def _bytes(self) -> io.BufferedReader:
         """As UTF-8."""
         encoding = self.encoding.removesuffix("-sig")
         return io.BufferedReader(pa.transcoding_input_stream(pa.OSFile(str(self.path)), encoding, "utf-8"))
 
-    def _vetted(self, parsed: tuple[Arrow, Mask]) -> tuple[Arrow, Mask]:
+    def _add_vetted(self, rows: Collector, table: Arrow, filled: Mask) -> None:
         """Leaves to `_even_rows` a block with values beyond the last name, or with what may be a stray quote."""
-        for index, chunks in enumerate(parsed[0].columns):
+        for index, chunks in enumerate(table.columns):
             for column in chunks.chunks:
                 is_extra = index >= len(self.headings) and not blank_text(column).all()
                 if is_extra or may_hold_rows(column, self.delimiter, self.width):
                     raise _UnevenError
-        return parsed
+        rows.add(table, filled)
 
-    def _contents(self, parsed: Iterable[tuple[Arrow, Mask]], indices: Sequence[int], numeric: Collection[int]) -> Contents:
-        growing = {index: self._collector(index, index in numeric) for index in indices}
-        ends: list[Arrow] = []
-        masks = [np.zeros(0, np.bool_)]
-        suspects, start = set[int](), 0
-        for table, filled in parsed:
-            for labels in table.columns[:LABEL_COLUMNS] if len(suspects) < FOOTER_ROWS else ():
-                suspects.update(start + row for row in rows_matching(labels, SUBTOTAL_LABEL.pattern, b"tot"))
-            start += len(table)
-            masks.append(filled)
-            check_size(self.name, sum(map(len, masks)), MAX_ROWS, "rows")
-            if len(table):
-                ends = [*ends[-1:], table[-FOOTER_ROWS:]]
-            for index, column in growing.items():
-                for chunk in table[index].chunks:
-                    column.add(chunk)
-        records = np.flatnonzero(np.concatenate(masks))
-        tail = [row for end in ends for row in as_rows(end)][-FOOTER_ROWS:]
-        last = records[-FOOTER_ROWS:].tolist()
-        body = Body(self.name, self.layout, self.decimal or ".", tail, last, len(records))
+    def _contents(self, collected: Collector) -> Contents:
+        body = Body(self.name, self.layout, self.decimal or ".", *collected.tail(), collected.rows)
         footer = body.footer()
-        rows = len(records) - footer.rows
+        rows = collected.rows - footer.rows
         cases = ((line, row) for line, row in self._numbered_rows() if any(map(tidy, row)))
-        body.refuse_late_subtotals([row for row in suspects if row < rows], cases)
-        columns = {index: self.layout.labelled(column.first(rows), index) for index, column in growing.items()}
-        line_of = partial(self._line, records)
+        body.refuse_late_subtotals([row for row in collected.suspects if row < rows], cases)
+        columns = {i: self.layout.labelled(column.first(rows), i) for i, column in collected.columns.items()}
+        line_of = partial(self._line, collected.filled())
         return Contents(self.name, rows, columns, self.decimal, self.delimiter, footer, line_of, self.layout.subheader)
 
     def _numbered_rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -162,8 +142,8 @@ class Reader:
                 yield line, row
                 line = self.skipped_lines + reader.line_num + 1
 
-    def _line(self, records: Integers, row: int) -> int:
-        return next(islice(self._numbered_rows(), records[row], None))[0]
+    def _line(self, filled: Mask, row: int) -> int:
+        return next(islice(self._numbered_rows(), np.flatnonzero(filled)[row], None))[0]
 
     def _even_blocks(self) -> Iterator[bytes]:
         rows = self._even_rows()

@@ -78,6 +78,8 @@ class Body:
 
     def refuse_late_subtotals(self, suspects: Collection[int], rows: Iterable[tuple[int, Row]]) -> None:
         """`suspects` are the cases with a label like a subtotal's, and `rows` all the cases, each with its line."""
+        if not suspects:
+            return
         layout, rows, read = self.layout, iter(rows), 0
         known = any(SUBTOTAL_LABEL.search(cell) for row in layout.sample for cell in row[:LABEL_COLUMNS])
         above = deque[tuple[int, Row]](maxlen=_LONGEST_GROUP)
