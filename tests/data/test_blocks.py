@@ -1,7 +1,9 @@
 """A long text file is read in blocks, on several threads."""
 
+import gc
 import random
 import time
+import weakref
 
 import numpy as np
 import pytest
@@ -65,3 +67,18 @@ def test_categories_keep_their_rows_when_each_block_meets_them_in_another_order(
 def test_a_percentage_among_repeated_proportions_is_placed(folder):
     with pytest.raises(CovaryError, match=r'line 42: .*"45%" among proportions'):
         folder.column("x,y\n" + "0.5,1\n0.25,2\n" * 20 + "45%,3\n0.5,4\n", "x")
+
+
+def test_what_was_collected_is_freed_without_the_garbage_collector():
+    class Store(list):
+        pass
+
+    store = Store()
+    watched = weakref.ref(store)
+    gc.disable()
+    try:
+        in_turns("abc", lambda number, item: item, store.append)
+        del store
+        assert watched() is None
+    finally:
+        gc.enable()

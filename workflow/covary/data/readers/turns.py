@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from threading import Lock
 from typing import TypeVar
 
@@ -27,20 +26,21 @@ def in_turns(items: Iterable[Item], work: Callable[[int, Item], Result], collect
             try:
                 with fetching:
                     turns.append(turn)
-                    number, item = next(numbered)
+                    fetched = next(numbered, None)
+                if not fetched:
+                    return turn.set_result(None)
+                number, item = fetched
                 result = work(number, item)
                 if number:
                     turns[number - 1].result()
                 collect(result)
             except BaseException as error:  # which stops every later turn too
-                turn.set_exception(error)
-                return
+                return turn.set_exception(error)
             turn.set_result(None)
 
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
         for _ in range(threads):
             pool.submit(take_turns)
-    with suppress(StopIteration):
-        for turn in turns:
-            turn.result()
+    for turn in turns:
+        turn.result()
