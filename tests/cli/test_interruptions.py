@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from covary.pipeline.lock import hold_lock
-from projects import pupils
+from projects import ENVIRONMENT, pupils
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
 
@@ -59,6 +59,18 @@ def test_a_stopped_build_leaves_the_report_whole_and_no_process(outdated, ending
     _wait_until(lambda: not any(map(_is_running, workers)))
     assert outdated.files() == good
     _finishes(outdated)
+
+
+@pytest.mark.parametrize("ending", [None, "SIGINT", "SIGKILL"])
+def test_no_fonts_are_left_in_the_temporary_folder(project, tmp_path_factory, ending):
+    temporary = tmp_path_factory.mktemp("temporary")
+    build = project.start("build", "--cores", "2", env=ENVIRONMENT | {"TMPDIR": str(temporary)})
+    _wait_until(lambda: any(temporary.glob("covary-*/*/*")))
+    if ending:
+        build.send_signal(getattr(signal, ending))
+    build.communicate()
+    _wait_until(lambda: not any(temporary.glob("covary-*")))
+    assert not any(temporary.glob("weasyprint-*"))
 
 
 def test_a_dead_worker_fails_its_report_with_a_reason(outdated):

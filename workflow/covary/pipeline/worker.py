@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
 
+from covary import scratch
 from covary.pipeline.messages import receive, send
 
 COLLECT_FROM = 5_000  # objects. Garbage is collected between steps, never during one.
@@ -46,7 +47,8 @@ def serve(role: str) -> None:
     def listen() -> None:
         while (request := receive(sys.stdin.buffer)) is not None:
             requests.put(request)
-        os._exit(0)  # the command has ended, however it ended
+        scratch.remove(os.environ[scratch.SHARED])  # the command has ended, however it ended
+        os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
     gc.disable()  # imports make many objects and no garbage

@@ -7,7 +7,9 @@ import subprocess
 import sys
 import threading
 from functools import cache
+from pathlib import Path
 
+from covary import scratch
 from covary.pipeline.messages import receive, send
 
 PAGE_STEPS = ("pdf", "docx")
@@ -25,13 +27,12 @@ class WorkerDiedError(Exception):
 
 
 class _Worker:
-    def __init__(self, role: str) -> None:
+    def __init__(self, role: str, folder: Path) -> None:
         self.roles, self.busy = {role}, False
         # -P keeps the project's folder off the import path, so that no file there runs as code.
         command = [sys.executable, "-P", "-m", "covary.pipeline.worker", role]
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT
-        )
+        environment = os.environ | _ENVIRONMENT | {scratch.SHARED: str(folder)}
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
 
     def perform(self, step: str, job: object) -> None:
         assert self.process.stdin and self.process.stdout
@@ -57,12 +58,13 @@ class Workers:
     def __init__(self) -> None:
         self._workers: list[_Worker] = []
         self._change = threading.Condition()
+        self._folder = scratch.new_folder()
         self.stopped = False
         self.limit = sys.maxsize
 
     def start(self, *roles: str) -> None:
         """Lets workers load their libraries while the command is still loading Snakemake."""
-        self._workers += map(_Worker, roles)
+        self._workers += (_Worker(role, self._folder) for role in roles)
 
     def perform(self, step: str, job: object) -> None:
         worker = self._claim("pages" if step in PAGE_STEPS else "numbers")
@@ -77,6 +79,7 @@ class Workers:
         self.stopped = True
         for worker in list(self._workers):
             worker.stop()
+        scratch.remove(self._folder)
 
     def _claim(self, role: str) -> _Worker:
         def idle() -> list[_Worker]:
@@ -90,7 +93,7 @@ class Workers:
             if self.stopped:
                 raise WorkerDiedError
             if not idle():
-                self._workers.append(_Worker(role))
+                self._workers.append(_Worker(role, self._folder))
             worker = max((w for w in self._workers if not w.busy), key=lambda w: (role in w.roles, -len(w.roles)))
             worker.roles.add(role)
             worker.busy = True

@@ -16,6 +16,7 @@ from cssselect2 import ElementWrapper
 from lxml import etree, html
 from lxml.html import builder
 
+from covary import scratch
 from covary.errors import CovaryError
 from covary.render.figures.artwork import Artwork
 from covary.render.figures.scene import Scene
@@ -121,6 +122,7 @@ def typesetter() -> tuple[Any, Any, Any]:
     except OSError:
         raise CovaryError(NO_PANGO) from None
     fonts = FontConfiguration()
+    fonts._folder = scratch.new_folder()  # where it copies the fonts
     return weasyprint, fonts, weasyprint.CSS(string=_font_faces(), font_config=fonts)
 
 
