@@ -31,6 +31,24 @@ def survey(rows: int) -> pd.DataFrame:
     return frame.assign(age=random.integers(18, 80, rows), arm=random.choice(["control", "low", "high"], rows))
 
 
+def unrounded(rows: int) -> pd.DataFrame:
+    """With decimals of 17 digits, as a program writes what it has computed."""
+    frame, random = survey(rows), np.random.default_rng(2)
+    return frame.assign(**{f"x{i}": random.normal(size=rows) for i in range(1, 10)})
+
+
+def ratings(rows: int) -> pd.DataFrame:
+    frame, random = survey(rows), np.random.default_rng(3)
+    return frame.assign(**{f"x{i}": random.integers(1, 4, rows) for i in range(1, 10)})
+
+
+def worded(rows: int) -> pd.DataFrame:
+    """With five columns of text."""
+    frame, random = survey(rows), np.random.default_rng(4)
+    answers = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+    return frame.assign(**{f"x{i}": random.choice(answers, rows) for i in range(6, 10)})
+
+
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     pa.csv.write_csv(pa.Table.from_pandas(frame), path, pa.csv.WriteOptions(quoting_style="none"))
 
@@ -57,20 +75,18 @@ assert not clean(Path({str(path.parent)!r}), Source("survey.yaml"), spec, lambda
 
 
 def jobs(folder: Path) -> Iterator[Job]:
-    for rows, ending, write, reader, options, target in (
-        (1_000_000, "csv", write_csv, "pandas.read_csv", "", 1 / 1.5),
-        (100_000, "xlsx", write_workbook, "pandas.read_excel", "engine='calamine'", None),
-        (100_000, "sav", pyreadstat.write_sav, "pandas.read_spss", "", None),
+    text = (1_000_000, "csv", write_csv, "pandas.read_csv", "", 1 / 1.5)
+    for make, rows, ending, write, reader, options, target in (
+        *((make, *text) for make in (survey, ratings, unrounded, worded)),
+        (survey, 100_000, "xlsx", write_workbook, "pandas.read_excel", "engine='calamine'", None),
+        (survey, 100_000, "sav", pyreadstat.write_sav, "pandas.read_spss", "", None),
     ):
-        path = folder / f"survey.{ending}"
-        write(survey(rows), path)
-        title, bare = f"{rows:,} rows by 11, {ending}", f"import pandas; {reader}({str(path)!r}, {options})"
-        every_rule, missing_code = cleaning(path, RULES), cleaning(path, {"missing": RULES["missing"]})
-        ways = {"all four rules, in a new process": (every_rule, _anew), "all four rules, warm": (every_rule, _warm)}
-        for way, (code, run) in (ways | ({"a missing code, warm": (missing_code, _warm)} if target else {})).items():
-            yield Job(
-                f"{title}: {way}", partial(run, code), partial(run, bare), reader, target, repeats=7 if target else 3
-            )
+        path = folder / f"{make.__name__}.{ending}"
+        write(make(rows), path)
+        ours, bare = cleaning(path, RULES), f"import pandas; {reader}({str(path)!r}, {options})"
+        for way, run in {"warm": _warm, "with imports": _anew}.items():
+            title = f"{path.name}, {rows:,} rows by 11, {way}"
+            yield Job(title, partial(run, ours), partial(run, bare), reader, target, repeats=11 if target else 3)
 
 
 def _anew(code: str) -> Cost:

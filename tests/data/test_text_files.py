@@ -82,6 +82,29 @@ def test_a_case_is_not_lost_to_a_coincidence(folder, content):
     assert len(folder.column(content, "x", missing=["absent"])) == 4
 
 
+STATES = "".join(f"State {i},{1000 + 37 * i},{i % 9 + 2},{i / 10}\n" for i in range(30))
+NATION = f"United States,{30_000 + 37 * 435},{3 * 54 + 9},1.4\n"
+
+
+def test_a_first_row_that_adds_up_the_others_is_no_case(folder):
+    dataset = folder.clean("name,people,deaths,rate\n" + NATION + STATES, "rate")
+    assert dataset.sample.columns["rate"].tolist() == [i / 10 for i in range(30)]
+    assert dataset.flow.files[0].subheader
+
+
+def test_a_first_case_that_is_merely_the_largest_stays(folder):
+    assert len(folder.column("name,people,deaths,rate\nChina,46000,170,1.4\n" + STATES, "people")) == 31
+
+
+def test_a_first_total_in_a_long_file_is_refused_until_it_is_excluded(folder):
+    content = "name,people\nNation,13200\n" + "County,11\n" * 1200
+    variables = {"size": {"formula": "log(people)"}}
+    with pytest.raises(CovaryError, match=r"line 2: .*13200, is the total of all those below"):
+        folder.column(content, "size", variables=variables)
+    rule = {"when": 'name == "Nation"', "reason": "was the total"}
+    assert folder.column(content, "people", exclude=[rule]) == [11] * 1200
+
+
 def test_a_level_called_total_is_left_to_the_spec(folder):
     assert len(folder.column("sex,x\nMen,1\nWomen,2\nTotal,3\nMen,4\nWomen,5\nTotal,9\n", "x")) == 6
 

@@ -183,7 +183,10 @@ class _Cleaner:
                 f'"{name}" is the dataset\'s id, which only names the cases. Leave it out. If it is also an amount, '
                 'such as a year, declare a variable of another name with it as its "column".'
             )
-        return self.maker.make(name)
+        made = self.maker.make(name)
+        for column in sorted(self.catalogue.columns_behind([name], ())):
+            self.frame.refuse_leading_totals(column, self.maker.rows)
+        return made
 
 
 def _needs_text(rules: VariableSpec) -> bool:

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from covary.arrays import Floats, Mask
-from covary.data import numerals
+from covary.data import hidden_codes, numerals
 from covary.data.categories import declared_levels, found_levels
 from covary.data.cells import Cells, Codebook, worded_cells
 from covary.data.spelling import folded, is_placeholder, is_void, quoted, written
@@ -17,20 +17,6 @@ from covary.errors import CovaryError, Location, suggest
 from covary.spec.dataset import VariableSpec
 
 _LARGEST = 1e100  # beyond it lie infinity, and the missing codes that leak out of SPSS and Stata
-_NINES = np.array(
-    [
-        value
-        for digits in range(1, 13)
-        for decimals in ("", ".9", ".99", ".999")
-        for size in [float("9" * digits + decimals)]
-        for value in ((-size, size) if digits > 1 else (-size,))
-    ]
-)
-_NO_ANSWER = re.compile(
-    r"^(refused?|refusal|declined|dk|na|n/a|missing)$|\b(refused?|declined?) to (answer|say|state|respond)"
-    r"|\b(don'?t|do not|doesn'?t) know\b|\bprefer not to|\brather not say|^no (answer|response)$|^not answered$"
-    r"|^not applicable$|^(refused|dk)\s*[/(,]"
-)
 _RECODING_RULE = re.compile(r"\bthru\b|^else$")
 _MOST_OUTSIDE = 0.1  # the share of values that a range may discard, codes aside
 _MOST_CODES = 5
@@ -140,7 +126,7 @@ class Coder:
             return
         values, counts = np.unique(cells.numbers[outside], return_counts=True)
         beyond = np.maximum(low - values, values - high)
-        is_code = (beyond > high - low) | ((beyond > 1) & np.isin(values, [9, *_NINES]))
+        is_code = (beyond > high - low) | ((beyond > 1) & np.isin(values, [9, *hidden_codes.NINES]))
         if np.count_nonzero(is_code) <= _MOST_CODES and counts[~is_code].sum() <= allowed:
             return
         key = "item_range" if self.is_item else "range"
@@ -247,23 +233,8 @@ class Coder:
         remedy = 'List it under "missing". If it is a real value, declare a "range" or "levels" that includes it.'
         if self.is_item:
             remedy = 'List it under "missing", or declare the scale\'s "item_range".'
-        for label in cells.codebook.value_labels.values():
-            if _NO_ANSWER.search(folded(label)) and (rows := cells.matching(label)).any():
-                raise self._refuse(cells, rows, f'which the file labels "{label}". {remedy}', likely_missing=True)
-        if np.isin(cells.ends, _NINES).any():
-            nines = np.isin(cells.numbers, _NINES)
-            others = among[~nines & ~np.isnan(among)]
-            # 97 and 98 are codes beside 99 if all the other values lie well below them.
-            kin = np.isin(np.abs(others), [_NINES - 1, _NINES - 2]) & (np.abs(others) > 90)
-            if kin.any() and not kin.all() and 2 * np.abs(others[~kin]).max() < np.abs(others[kin]).min():
-                others = others[~kin]
-            low, high = (others.min(), others.max()) if len(others) else (-np.inf, np.inf)
-            far = nines & ((cells.numbers < 2 * low - high) | (cells.numbers > 2 * high - low))
-            if far.any():
-                span = f"the other values run from {written(low)} to {written(high)}"
-                raise self._refuse(
-                    cells, far, f"which looks like a code for no answer: {span}. {remedy}", likely_missing=True
-                )
+        if suspect := hidden_codes.labelled(cells) or hidden_codes.far_nines(cells, among):
+            raise self._refuse(cells, suspect.rows, f"{suspect.why}. {remedy}", likely_missing=True)
 
     def _with_reference(self, values: Values) -> Values:
         typed = self.rules.reference

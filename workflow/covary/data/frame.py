@@ -7,13 +7,14 @@ from threading import Lock
 
 import numpy as np
 
-from covary.arrays import Integers
+from covary.arrays import Integers, Mask
 from covary.data import keys
 from covary.data.cells import Cells, blank_cells, stacked, worded_cells
 from covary.data.dataset import FileRead, Joined
 from covary.data.readers import open_file
 from covary.data.readers.stored import Contents, DataFile, no_rows
-from covary.data.spelling import folded, tidy
+from covary.data.readers.summaries import first_value_is_total
+from covary.data.spelling import folded, tidy, written
 from covary.errors import CovaryError, Key, Location, suggest
 from covary.spec.dataset import DatasetSpec, Reading
 
@@ -115,6 +116,21 @@ class Frame:
             self._matches = keys.matching_rows(own, other, key[0], self._joined.file.name)
             matched = self._matches[self._matches >= 0]
             self.joined = Joined(len(own) - len(matched), len(other) - len(np.unique(matched)))
+
+    def refuse_leading_totals(self, name: str, kept: Mask) -> None:
+        """For a file too long or too narrow to be judged by whole rows. An exclusion can settle it."""
+        start = 0
+        for part in self._parts:
+            rows = kept[start : start + part.contents.rows]
+            if rows[0] and part.fitting(name):
+                numbers = part.cells(name).numbers
+                if first_value_is_total(numbers):
+                    raise CovaryError(
+                        f'The first value of "{name}", {written(numbers[0])}, is the total of all those below it, so '
+                        'its row is hardly a case. Delete the row, or leave it out with "exclude".',
+                        self.locate(name, start),
+                    )
+            start += len(rows)
 
     def forget(self) -> None:
         """Frees the columns."""

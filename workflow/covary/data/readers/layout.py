@@ -10,6 +10,7 @@ from covary.data.cells import Codebook
 from covary.data.numerals import is_number
 from covary.data.readers.rows import Row, filled_in, is_word, numeric_columns, words_in
 from covary.data.readers.stored import StoredColumn, no_rows
+from covary.data.readers.summaries import opens_with_totals
 from covary.data.spelling import folded, tidy
 from covary.errors import CovaryError
 
@@ -48,6 +49,8 @@ def find_layout(grid: Sequence[Row], file: str, lines: Sequence[int], header: in
     below = [i for i in rows if i > top]
     numeric = numeric_columns([grid[i] for i in below[:_PROFILED_ROWS]])
     headings, questions, extra = _headings(grid[top], [grid[i] for i in below[:_PROFILED_ROWS]], numeric)
+    if not extra and len(below) > 2 and len(numeric) > 1:
+        extra = int(opens_with_totals([grid[i] for i in below], numeric))
     if top and len(filled_in(grid[top - 1])) > 1 and not header:
         # In a header of two rows, a column without a subheading has its name in the upper one.
         headings = [name or tidy(upper) for name, upper in zip_longest(headings, grid[top - 1], fillvalue="")]

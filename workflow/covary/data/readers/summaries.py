@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from covary.data.readers.rows import Row, column_of
 _MOST_COLUMNS = 40
 _MOST_DECIMALS = 6
 _SAMPLED_VALUES = 1000
+_FIRST_ROWS = 10
 
 
 def amounts(rows: Sequence[Row], columns: Collection[int], mark: str) -> Floats:
@@ -27,6 +29,19 @@ def is_total(row: Floats, above: Floats, marked: bool) -> bool:
 
 def is_mean(row: Floats, above: Floats, marked: bool) -> bool:
     return _agrees(_are_means, row, above, marked)
+
+
+def opens_with_totals(rows: Sequence[Row], columns: Collection[int]) -> bool:
+    """Whether the first row adds up the others, as a country does above its states. Rates beside it need not agree."""
+    mark = numerals.decimal_mark(zip_longest(*rows[:_FIRST_ROWS], fillvalue="")) or "."
+    first, *following = np.abs(amounts(rows[:_FIRST_ROWS], columns, mark))
+    if np.count_nonzero(first > 1.5 * np.fmax.reduce(following)) < 2:  # which spares most files the rest
+        return False
+    return sum(first_value_is_total(column) for column in amounts(rows, columns, mark).T) > 1
+
+
+def first_value_is_total(numbers: Floats) -> bool:
+    return _is_plain_total(float(numbers[0]), numbers[1:])
 
 
 def _agrees(test: Callable[[Floats, Floats, bool], Mask], row: Floats, above: Floats, marked: bool) -> bool:
@@ -66,12 +81,21 @@ def summary_in_last_value(numbers: Floats, marked: bool) -> str | None:
         if marked and test(numbers[-1:], numbers[:-1, None], marked):
             return kind
     last, others = float(numbers[-1]), numbers[:-1]
-    largest = np.fmax.reduce(np.abs(others[:_SAMPLED_VALUES]), initial=20 * last.is_integer())
-    is_large, is_unrounded = abs(last) > 1.5 * largest, round(last, 4) != last and abs(last) < largest
-    if not (is_large or is_unrounded):
+    if _is_plain_total(last, others):
+        return "total"
+    if round(last, 4) == last or not abs(last) < _largest(others):
         return None
     present = others[~np.isnan(others)]
-    if is_large:
-        return "total" if np.count_nonzero(present) >= 5 and math.isclose(last, present.sum()) else None
     # A mean that also stands in other rows was imputed.
     return "mean" if len(present) >= 20 and math.isclose(last, present.mean()) and last not in present else None
+
+
+def _is_plain_total(value: float, others: Floats) -> bool:
+    if not abs(value) > 1.5 * max(_largest(others), 20 * value.is_integer()):
+        return False
+    present = others[~np.isnan(others)]
+    return int(np.count_nonzero(present)) >= 5 and math.isclose(value, present.sum())
+
+
+def _largest(values: Floats) -> float:
+    return float(np.fmax.reduce(np.abs(values[:_SAMPLED_VALUES]), initial=0))
