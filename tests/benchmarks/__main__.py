@@ -1,5 +1,6 @@
 """Runs the benchmarks and prints their tables: python -m benchmarks [MODULE...]"""
 
+import compileall
 import os
 import pkgutil
 import platform
@@ -10,6 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.timing import Cost, Job
+from covary import shipped
 
 CORES = 2
 
@@ -36,6 +38,7 @@ def _row(job: Job) -> str:
 def main(wanted: list[str]) -> None:
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+    compileall.compile_dir(shipped.PACKAGE, quiet=1)  # as pip does, and as the peers are
     print(f"{platform.system()} {platform.machine()}, {CORES} cores, Python {platform.python_version()}")
     names = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.name != "__main__"]
     for name in wanted or names:
