@@ -162,3 +162,15 @@ def test_a_fault_that_equations_share_is_told_once(path):
     text = path({"m": ["x"], "y": ["x"]}, data).text
     assert "unequal in the equations for m and y, Breusch-Pagan ps < .001" in text
     assert text.count("residual variance") == 1
+
+
+def test_a_model_too_large_to_draw_says_so(build):
+    columns = dict(zip("abcdefgh", np.random.default_rng(8).normal(size=(8, 80)), strict=True))
+    names = list(columns)
+
+    def text(variables):
+        paths = {name: names[:i] for i, name in enumerate(names[:variables]) if i}
+        return build(columns, {"main": {"type": "path", "paths": paths}}).text
+
+    assert "too large for a legible diagram" in text(8)
+    assert "too large for a legible diagram" not in text(3)

@@ -165,6 +165,13 @@ def test_a_nearly_perfect_fit_is_not_printed_as_perfect(fit):
     assert not any(wrong in text for wrong in ("R = 1.00", "R² = 1.00", "[1.00, 1.00], adjusted"))
 
 
+def test_nor_is_a_nearly_perfect_step(build):
+    analysis = {"type": "regression", "outcome": "y", "blocks": [["x"], ["w"]]}
+    text = build({"x": X, "w": Y, "y": X + Z / 1e4}, {"main": analysis}).text
+    assert "R² > .999" in text
+    assert "R² = 1.00" not in text
+
+
 def test_a_simple_contrast_says_which_group_is_higher(fit):
     s, woman = np.array(DATA["s"]), np.arange(90) % 2
     data = {"y": Z + 9 * s * woman, "sex": np.where(woman, "women", "men"), "s": np.where(s, "yes", "no")}

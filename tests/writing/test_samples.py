@@ -91,3 +91,10 @@ def test_ids_in_conditions_and_the_names_of_clusters_reach_no_reader(build):
     assert "comparisons agree" in built.refit()
     outgoing = built.text + (built.folder / "refit.R").read_text() + (built.folder / "data.csv").read_text()
     assert not re.search("SECRET|PRIVATE", outgoing)
+
+
+def test_the_categories_of_a_variable_follow_its_definition(build):
+    variables = {"g": {"label": "ward", "description": "the place of care"}, "x": {"unit": "years"}}
+    text = build(DATA, {"main": ON_X | {"predictors": ["g", "x"]}}, {"variables": variables}).text
+    assert "Ward was the place of care. It had four categories: a, b, c, and d." in text
+    assert text.count("four categories") == 1

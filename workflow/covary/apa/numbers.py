@@ -35,6 +35,12 @@ def bounded(value: float | None, decimals: int = 2) -> str:
     return text.replace("0.", ".", 1) if text.lstrip(MINUS).startswith("0.") else text
 
 
+def explained(share: float | None, perfect: bool, decimals: int = 2) -> str:
+    """A share of variance, which reads as 1 only if the fit is perfect."""
+    text = bounded(share, decimals)
+    return "> .999" if text.startswith("1.") and not perfect else text
+
+
 def integer(value: float | None) -> str:
     return fixed(value, 0)
 

@@ -19,7 +19,7 @@ from covary.analyses.regression.followup_tables import f_test_cells, followup_ta
 from covary.analyses.regression.result import Regression
 from covary.analyses.regression.spec import RegressionSpec
 from covary.analyses.unit import Presentation
-from covary.apa.numbers import UNDEFINED, bounded, decimals_for, degrees, fixed
+from covary.apa.numbers import UNDEFINED, bounded, decimals_for, degrees, explained, fixed
 from covary.apa.style import Style, equals, symbol
 from covary.apa.table import Cell, Column, Row, Table, stub
 from covary.apa.words import capital
@@ -76,8 +76,9 @@ def _coefficients(result: Regression, style: Style) -> Table:
 def _hierarchical(result: Regression, style: Style) -> Table:
     rows = []
     for number, step in enumerate(result.steps or [], 1):
-        facts = [equals("R²", bounded(step.fit.r2))]
-        facts += [equals("ΔR²", bounded(step.change.r2))] if number > 1 or result.outline.controls else []
+        facts = [equals("R²", explained(step.fit.r2, step.fit.perfect))]
+        if number > 1 or result.outline.controls:
+            facts.append(equals("ΔR²", explained(step.change.r2, step.fit.perfect)))
         rows.append(step_heading(number, step.label, Markup(", ").join(facts)))
         terms = result.outline.named(step.terms)
         rows += coefficient_rows(terms, partial(_cells, step.coefficients, result=result, style=style), indent=1)
@@ -126,7 +127,8 @@ def _selection(result: Regression, style: Style) -> Table:
     for number, step in enumerate(result.steps or [], 1):
         label = result.outline.terms[[*step.entered, *step.removed][0]].label
         move = "Full model" if len(step.entered) > 1 else f"Entered {label}" if step.entered else f"Removed {label}"
-        fit = [bounded(value, _ROOMY_DECIMALS) for value in (step.fit.r2, step.fit.adj_r2, step.change.r2)]
+        shares = step.fit.r2, step.fit.adj_r2, step.change.r2
+        fit = [explained(share, step.fit.perfect, _ROOMY_DECIMALS) for share in shares]
         rows.append(Row([f"{number}. {move}", *fit, *f_test_cells(step.change, style)]))
     headings = [stub("Step"), *columns("R²"), Column("Adjusted " + symbol("R²"))]
     return Table([*headings, *columns("ΔR²", "F", "df_1", "df_2", "p", spanner="Change")], rows)
