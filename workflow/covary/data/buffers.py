@@ -28,6 +28,11 @@ def empty(rows: int) -> Floats:
     return np.frombuffer(pa.allocate_buffer(8 * rows), np.float64)
 
 
+def release() -> None:
+    """Gives Arrow's freed memory back to the system, since the statistics could not use it."""
+    pa.default_memory_pool().release_unused()
+
+
 def _bits(array: Arrow, buffer: int) -> Mask:
     packed = np.frombuffer(array.buffers()[buffer] or b"", np.uint8)
     return np.unpackbits(packed, count=array.offset + len(array), bitorder="little")[array.offset :].view(np.bool_)
