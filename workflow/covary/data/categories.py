@@ -53,7 +53,7 @@ def found_levels(cells: Cells, name: str) -> Values:
 
 def _in_words(cells: Cells, name: str) -> Cells:
     """Spells the numbers that have no spelling yet, unless there would be too many levels."""
-    bare = cells.is_number() & (cells.word_codes() < 0) if cells.has_numbers else np.zeros(0, np.bool_)
+    bare = np.flatnonzero(cells.is_number() & (cells.word_codes() < 0))
     numbers, among_numbers = np.unique(cells.numbers[bare], return_inverse=True)
     if (count := len(numbers) + np.count_nonzero(cells.word_counts)) > MAX_LEVELS:
         raise CovaryError(

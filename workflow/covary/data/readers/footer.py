@@ -78,12 +78,11 @@ class Body:
 
     def refuse_late_subtotals(self, suspects: Collection[int], rows: Iterable[tuple[int, Row]]) -> None:
         """`suspects` are the cases with a label like a subtotal's, and `rows` all the cases, each with its line."""
-        if not suspects:
-            return
         layout, rows, read = self.layout, iter(rows), 0
-        known = any(SUBTOTAL_LABEL.search(cell) for row in layout.sample for cell in row[:LABEL_COLUMNS])
+        if not suspects or any(SUBTOTAL_LABEL.search(cell) for row in layout.sample for cell in row[:LABEL_COLUMNS]):
+            return  # where the first rows have such a label, they showed what it means
         above = deque[tuple[int, Row]](maxlen=_LONGEST_GROUP)
-        for suspect in () if known else sorted(suspects)[:_MOST_SUSPECTS]:  # the first rows showed what it means
+        for suspect in sorted(suspects)[:_MOST_SUSPECTS]:
             above.extend(islice(rows, suspect + 1 - read))
             read = suspect + 1
             lines, sample = zip(*above, strict=True)

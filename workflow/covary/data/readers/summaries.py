@@ -14,6 +14,7 @@ _MOST_COLUMNS = 40
 _MOST_DECIMALS = 6
 _SAMPLED_VALUES = 1000
 _FIRST_ROWS = 10
+_STANDS_OUT = 1.5  # a total without a label is more than this many times the largest of its parts
 
 
 def amounts(rows: Sequence[Row], columns: Collection[int], mark: str) -> Floats:
@@ -35,7 +36,7 @@ def opens_with_totals(rows: Sequence[Row], columns: Collection[int]) -> bool:
     """Whether the first row adds up the others, as a country does above its states. Rates beside it need not agree."""
     mark = numerals.decimal_mark(zip_longest(*rows[:_FIRST_ROWS], fillvalue="")) or "."
     first, *following = np.abs(amounts(rows[:_FIRST_ROWS], columns, mark))
-    if np.count_nonzero(first > 1.5 * np.fmax.reduce(following)) < 2:  # which spares most files the rest
+    if np.count_nonzero(first > _STANDS_OUT * np.fmax.reduce(following)) < 2:  # most files need no more reading
         return False
     return sum(first_value_is_total(column) for column in amounts(rows, columns, mark).T) > 1
 
@@ -56,7 +57,7 @@ def _are_totals(row: Floats, above: Floats, marked: bool) -> Mask:
     # A spreadsheet adds up the digits that it does not show.
     close = np.isclose(row, np.nansum(above, axis=0), rtol=1e-3 if marked else 1e-9, atol=0)
     sizes = np.nan_to_num(np.abs(above))
-    stands_out: Mask = np.count_nonzero(sizes, axis=0) > 1 if marked else np.abs(row) > 1.5 * sizes.max(axis=0)
+    stands_out: Mask = np.count_nonzero(sizes, axis=0) > 1 if marked else np.abs(row) > _STANDS_OUT * sizes.max(axis=0)
     return np.asarray(close & stands_out)
 
 
@@ -91,7 +92,7 @@ def summary_in_last_value(numbers: Floats, marked: bool) -> str | None:
 
 
 def _is_plain_total(value: float, others: Floats) -> bool:
-    if not abs(value) > 1.5 * max(_largest(others), 20 * value.is_integer()):
+    if not abs(value) > _STANDS_OUT * max(_largest(others), 20 * value.is_integer()):
         return False
     present = others[~np.isnan(others)]
     return int(np.count_nonzero(present)) >= 5 and math.isclose(value, present.sum())
