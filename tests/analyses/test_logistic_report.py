@@ -78,7 +78,7 @@ def test_a_yes_is_named_as_the_event_and_an_awkward_unit_is_rescaled(fit):
     data = {"y": np.where(Y, "yes", "no"), "x": X, "pay": np.arange(len(Y)) % 11 * 5000}
     built = fit(["x", "pay"], data, {"variables": {"y": {"label": "intention"}, "pay": {"unit": "pesos"}}}, page=True)
     ratio = np.exp(1e4 * main(built)["coefficients"]["pay"]["b"])
-    assert "Intention was observed in " in built.text
+    assert "The rate of intention was " in built.text
     assert "the odds of intention were" in built.text
     assert f"OR = {ratio:.2f} per 10,000 pesos" in built.text
     assert "Pay (per 10,000 pesos)" in built.text

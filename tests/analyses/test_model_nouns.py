@@ -40,7 +40,7 @@ def test_a_yes_becomes_a_noun_only_where_that_is_sure(build, rules, said):
 def test_a_kind_of_person_is_an_event(build):
     data = {"volunteer": ANSWER[(X + NOISE > 0).astype(int)], "x": X}
     built = build(data, {"main": {"type": "logistic", "outcome": "volunteer", "predictors": ["x"]}})
-    assert f"{(X + NOISE > 0).sum()} of the 200 cases" in sentence(built, "were volunteers")
+    assert re.search(rf"Of the 200 cases, {(X + NOISE > 0).sum()} \(\d+%\) were volunteers", built.text)
     assert sentence(built, "odds of being a volunteer were")
 
 
@@ -65,7 +65,7 @@ def test_only_a_full_report_narrates_a_selection(build, length):
 
 def test_a_level_that_is_no_adjective_is_quoted(build):
     data = {"y": FLAG + NOISE, "x": np.array(["degree", "some college"])[FLAG]}
-    assert sentence(regression(build, data), "in the “some college” group .* than in the degree group")
+    assert sentence(regression(build, data), "in the “some college” group .* than in the “degree” group")
 
 
 def test_the_groups_are_first_described_by_the_outcome(build):
@@ -138,7 +138,7 @@ def test_a_slope_under_a_nonsignificant_product_is_told_for_every_group(build, s
     assert sentence(built, "no clear evidence")
     assert directions(sentence(built, "^In the rural group")) == [sign]
     assert directions(sentence(built, "^The slope of x was .* in the suburban group.* in the urban group")) == [sign]
-    assert sentence(built, "^After Tukey’s adjustment and at the mean of x,")
+    assert sentence(built, "^At the mean of x, y was highest")
     assert "compared on average over the others in it" in built.text
 
 

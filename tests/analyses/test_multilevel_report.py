@@ -125,8 +125,7 @@ def test_how_much_groups_vary_is_told_with_its_numbers(fit):
     built = fit(["z"], made(slope_sd=0.8), {"hypotheses": hypotheses}, random_slopes=["z"])
     result, text = main(built), built.text.replace("\xa0", " ").replace("−", "-")
     b, sd = result["coefficients"]["z"]["b"], result["random"]["sd"]["z"]
-    assert "The 300 pupils came from 30 classes, with 10 from each." in text
-    assert "The sample comprised 300 pupils from 30 classes." in text
+    assert "The sample comprised 300 pupils from 30 classes, with 10 from each." in text
     assert (
         f"no predictors, differences among classes accounted for {result['icc']:.0%} of the variance in reading" in text
     )
@@ -153,7 +152,7 @@ def test_a_wide_file_is_told_as_occasions_within_people(build):
     errors = scores - scores.mean(axis=0) - scores.mean(axis=1, keepdims=True) + scores.mean()
     repeated_measures_f = 30 * scores.mean(axis=0).var(ddof=1) / ((errors**2).sum() / 58)
     assert_within(main(built)["terms"]["wave"], {"f": repeated_measures_f, "df": [2, 58]}, 1e-5)
-    assert "The 90 observations came from 30 children, with 3 from each." in built.text
+    assert "The 90 observations in this model came from 30 children, with 3 from each." in built.text
     assert "higher at wave “after” than at wave “before”" in built.text
 
 
@@ -180,7 +179,7 @@ def faulty(kind):
         ("nonlinearity", "The association between z and reading was curved"),
         ("heteroscedasticity", "The residual variance of reading changed with the predictors"),
         ("outlier", "Case 17 was an outlier, with reading far higher than predicted"),
-        ("varying-slope", "took the association with z to be the same for all classes, but it varied"),
+        ("varying-slope", "The association with z varied among classes"),
         ("influence", "depended on a single class: Without its pupils, the coefficient for w rose"),
     ],
 )

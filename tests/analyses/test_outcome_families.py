@@ -115,7 +115,7 @@ def test_r_refits_risk_ratios_and_survey_data(build):
 @pytest.mark.parametrize(
     ("kind", "subject", "response"),
     [
-        ("ordinal", "odds of a higher value of rating", "probability of a value of 3 or higher"),
+        ("ordinal", "odds of a higher rating", "probability of a value of 3 or higher"),
         ("multinomial", "odds of “car” rather than “bus”", "probability of “car”"),
         ("count", "the rate of count was", "rate of count per 1,000 units of time"),
     ],
@@ -145,7 +145,7 @@ def test_the_declared_order_sets_the_direction(fit, sign):
     levels = ["poor", "fair", "good", "great"]
     dataset = {"variables": {"rating": {"levels": levels[::sign]}}}
     built = fit("ordinal", {"rating": np.array(levels)[DATA["rating"] - 1]}, dataset, page=True, predictors=["x"])
-    assert directions(sentence(built, "the odds|The odds").replace("higher category", "")) == [sign]
+    assert directions(sentence(built, "the odds|The odds").replace("odds of a higher", "")) == [sign]
     assert f"favors the categories toward “{levels[::sign][-1]}" in built.text
 
 

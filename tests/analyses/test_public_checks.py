@@ -41,7 +41,7 @@ def test_a_random_slope_that_displaces_a_difference_names_the_interaction(told):
 
 def test_several_outliers_are_all_told_and_left_out(told):
     text = told("lme4::sleepstudy", "multilevel", "Reaction", ["Days"], group="Subject", random_slopes=["Days"])
-    assert "Also far from their predicted values were Case 60 and Case 8, Bonferroni ps < .01. Without them," in text
+    assert "were outliers (Case 57, Case 60, and Case 8), Bonferroni ps < .01. For the most extreme, Case 57," in text
     assert "b = 10.88" in text
     assert ALL_WELL not in text
 
@@ -57,8 +57,8 @@ def test_a_lone_outlier_stays_alone(told):
 @pytest.mark.parametrize(
     ("count", "words"),
     [
-        (2, "Also far from its predicted value was Case 2, Bonferroni p < .01"),
-        (5, "Also far from their predicted values were four other"),
+        (2, "Two cases were outliers ("),
+        (5, "Five cases were outliers, "),
     ],
 )
 def test_a_regression_counts_its_outliers(told, count, words):

@@ -75,7 +75,7 @@ def test_a_curve_and_a_fan_that_growth_dwarfs_are_in_the_main_text(fit, sign):
     text, minus = said(built).partition("Curvature was tested")[0], "−" * (sign < 0)
     assert f"the slope went from {minus}5.79 when Time was 0 to {minus}11.22 at 21." in text
     assert f"1.6 times as much spread at {'high' if sign > 0 else 'low'} as at" in text
-    assert "the residual SD is only an average" in text
+    assert "did not materially increase any standard error" in text
 
 
 def test_a_small_ratio_differs_from_its_limits(fit):
@@ -118,7 +118,7 @@ def test_levels_that_no_test_tells_apart_are_not_ranked(fit):
 
 def test_groups_that_all_differ_are_ranked_in_one_short_sentence(fit):
     built = fit("carData::TitanicSurvival", "logistic", "survived", ["passengerClass", "age", "sex"])
-    assert re.search("highest .*1st.*, lower .*2nd.*, and lowest .*3rd", sentence(built, "^The odds were highest"))
+    assert re.search("highest .*1st.*, lower .*2nd.*, and lowest .*3rd", sentence(built, "^They were highest"))
     assert sentence(built, "every pair of groups differed significantly")
 
 

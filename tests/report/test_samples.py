@@ -99,7 +99,7 @@ def test_only_a_full_report_recites_units_and_categories(build):
 def test_the_method_tells_of_random_assignment(build):
     variables = {"g": {"label": "dose", "assigned": True}}
     text = build(DATA, {"main": ON_X | {"predictors": ["g"]}}, {"cases": "rats", "variables": variables}).text
-    assert "Rats were randomly assigned to one of four levels of dose: a, b, c, or d." in text
+    assert "Rats were randomly assigned to one of four dose conditions: a, b, c, or d." in text
 
 
 def test_rows_in_clusters_are_not_said_to_have_been_assigned_one_by_one(build):

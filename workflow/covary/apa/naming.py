@@ -1,7 +1,7 @@
 """What a sentence can do with a label or a level, going by its form. When in doubt, each falls back on a safe form."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from covary.apa.numbers import plain
@@ -16,12 +16,22 @@ _STATES = re.compile(
     r"|asthma|cancer|dementia|diabetes|disability|hypertension|infection|insurance|obesity|pregnancy|unemployment)"
 )
 # A noun for an act, in a label that does not open with a verb, as "has depression" and "received treatment" do.
-_ACTS = re.compile(r"(?!(had|\w+(ed|s)) )([\w-]+ ){0,2}\w+(tion|sion|ment|ance|ence|ship)")
+_ACTS = re.compile(r"(?!(had|\w+(ed|(?<!ou)s)) )([\w-]+ ){0,2}\w+(tion|sion|ment|ance|ence|ship)")
 _PERSONS = re.compile(
     r"citizen|driver|drinker|graduate|homeowner|immigrant|member|parent|resident|responder|smoker|student|subscriber"
     r"|survivor|user|vegetarian|veteran|volunteer|voter"
 )
 _PARTICIPLES = re.compile(r"employed|exposed|insured|married|treated|vaccinated")
+_DOERS = {"drinking": "drinker", "smoking": "smoker", "volunteering": "volunteer", "voting": "voter"}
+_DOERS |= dict.fromkeys(("survival", "survived"), "survivor")
+_VERBS = {"death": "died", "default": "defaulted", "dropout": "dropped out", "mortality": "died"}
+_VERBS |= {"recovery": "recovered", "relapse": "relapsed", "survival": "survived", "volunteering": "volunteered"}
+_HAD = re.compile(r"(low|high|poor|good|severe) .+|.*(asthma|cancer|dementia|diabetes|disease|hypertension|obesity)")
+# Levels that cannot stand between "the" and "group" without quotation marks.
+_NO_ADJECTIVE = re.compile(
+    r"(some|no|not|less|more|too|about|for|against|in|at|on|with|without|under|over|did|does|has|had) "
+    r"|none|never|rarely|seldom|sometimes|often|always|occasional|frequent"
+)
 _POSSESSIONS = re.compile(r"((college|university|school|high school) )?(degree|diploma)|car|job|mortgage|partner|pet")
 _PLACES = ("city", "continent", "country", "county", "nation", "province")
 _DATED = re.compile(r"(?P<what>.+ (in|at)) (?P<when>\d{4}|baseline|follow-up|([Tt]ime|[Ww]ave) \d+)")
@@ -44,6 +54,33 @@ def names_a_state(label: object, levels: Iterable[str]) -> bool:
     return bool(state or (given in _ANSWERS and _ACTS.fullmatch(text)))
 
 
+def names_an_event(label: object, levels: Sequence[str]) -> bool:
+    """Whether "the odds of" can precede the label, when the first level is the event."""
+    act = levels[0].casefold() == "yes" and re.fullmatch(r"\w+ing", str(label))
+    return is_affirmed(levels[0]) and bool(act or names_a_state(label, levels))
+
+
+def as_predicate(event: str) -> str | None:
+    """ "survived" or "had low birth weight", where the event surely makes one."""
+    return _VERBS.get(event) or (f"had {event}" if _HAD.fullmatch(event) else None)
+
+
+def needs_quotes(variable: Variable) -> bool:
+    """All of a variable's levels are quoted, or none."""
+    awkward = any(_NO_ADJECTIVE.match(level.casefold()) for level in variable.levels)
+    return level_form(variable) == "code" or (level_form(variable) == "adjective" and awkward)
+
+
+def at_a_higher_level(variable: Variable) -> str:
+    """As it follows "the odds of": "a higher rating", "higher satisfaction"."""
+    head = re.split(" (?:of|for|in|on|at) ", variable.label)[0].split()[-1]
+    if head in ("class", "grade", "level", "rank", "rating", "score", "stage"):
+        return f"a higher {variable.label}"
+    if variable.levels and all(map(is_degree, variable.levels)):
+        return f"higher {variable.label}"
+    return f"{'being in a higher category' if variable.levels else 'a higher value'} of {variable.label}"
+
+
 def is_degree(level: str) -> bool:
     return bool(_DEGREE.fullmatch(level.casefold()))
 
@@ -53,11 +90,11 @@ def group_nouns(variable: Variable, cases: object = "cases") -> Mapping[str, str
     label, levels = variable.label.casefold(), {level.casefold() for level in variable.levels}
     if variable.groups or levels not in _ANSWERS:
         return variable.groups
-    if _PERSONS.fullmatch(label := re.sub("^surviv(al|ed)$", "survivor", label)):
+    if _PERSONS.fullmatch(label := _DOERS.get(label, label)):
         return {level: f"{'' if is_affirmed(level) else 'non'}{label}s" for level in variable.levels}
     if _PARTICIPLES.fullmatch(label):
         return {level: f"{'' if is_affirmed(level) else 'un'}{label} {cases}" for level in variable.levels}
-    if _POSSESSIONS.fullmatch(label):
+    if _POSSESSIONS.fullmatch(label := label.removeprefix("a ")):
         return {level: f"{cases} {'with' if is_affirmed(level) else 'without'} a {label}" for level in variable.levels}
     return {}
 

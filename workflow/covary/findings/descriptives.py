@@ -15,6 +15,7 @@ _MARKED_SKEW = 2
 _IN_WORDS = 2  # the most numeric variables that sentences describe as well as a table does
 _LEVELS_IN_WORDS = 6
 _TESTS_TOLD = 4
+_OF_CATEGORIES = ("logistic", "ordinal", "multinomial")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Findings:
     sample: Descriptives  # the rows that were analysed
     tabled: bool  # there is too much for sentences
     yields: bool  # an article's opening leaves the main text, and Table 1, to the authors' own table
+    model: str | None  # the analysis whose outcome makes the groups, and which words its counts
     split: Mapping[str, int]  # the sizes of the groups, where a sentence gives them
     counted: Mapping[str, Mapping[str, int]]  # in sentences
     averaged: Sequence[str]
@@ -57,11 +59,18 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
     yields = opening and shown.length == "brief" and any(isinstance(p.spec, DescriptivesSpec) for p in shown.later)
     skewed = {name: Direction.of(s.skew) for name, s in sample.numeric.items() if _is_skewed(s, name, sample)}
     usable = [n for n, s in means.items() if s.n >= shown.min_cell and s.sd > 0 and n not in sample.indicators]
-    outcomes = [name for peer in shown.later if (name := getattr(peer.spec, "outcome", None)) in usable]
+    outcomes = [name for peer in shown.later if (name := _outcome(peer.spec)) in usable]
     averaged = usable if len(means) <= _IN_WORDS else list(dict.fromkeys(outcomes))[:_IN_WORDS]
     r = sorted(value for value in sample.correlations.values() if abs(value) <= 1)
     averaged = averaged or ([] if r else usable[:1])
-    if sample.groups:
+    models = [p for p in shown.later if p.spec.type in _OF_CATEGORIES and _outcome(p.spec) == sample.by and opening]
+    model = next(
+        (peer.name for peer in models if peer.result.n == sample.n),
+        None,
+    )
+    if model:
+        averaged = []
+    elif sample.groups:
         averaged = [name for name in (outcomes or averaged)[:1] if 1 < len(sample.large_groups(name)) <= _TESTS_TOLD]
 
     predicted = [h.path[1] for h in shown.hypotheses if h.path[:1] == ("tests",) and len(h.path) == 2]
@@ -75,6 +84,7 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
         sample=sample,
         tabled=tabled or (yields and bool(counts)),
         yields=yields,
+        model=model,
         split=sizes if len(sizes) <= _LEVELS_IN_WORDS and not (opening or sample.tests) else {},
         counted={} if sample.groups or (tabled and (averaged or r)) else dict(short[:1]),
         averaged=averaged if sample.has_units and not sample.tests else [],
@@ -88,6 +98,10 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
         exact=any(isinstance(test, Counts) and test.p_exact is not None for test in sample.tests.values()),
         pairwise=any(test.apart is not None for test in tests.values()),
     )
+
+
+def _outcome(spec: object) -> str:
+    return getattr(spec, "outcome", None) or getattr(spec, "y", "")
 
 
 def _is_skewed(summary: NumericSummary, name: str, sample: Descriptives) -> bool:

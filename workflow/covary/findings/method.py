@@ -65,7 +65,7 @@ def measures(variables: Iterable[Variable], full: bool) -> Measures:
         return not (v.scale or v.levels or v.description or v.wording or v.expression)
 
     return Measures(
-        assigned=alike(lambda v: v.assigned and v.name),
+        assigned=alike(lambda v: v.assigned and (v.categorical, v.per_case)),
         scales=[variable for variable in variables if variable.scale],
         scored=alike(lambda v: v.scale and (v.scale.score, len(v.scale.items), v.scale.item_range, v.scale.min_items)),
         recoded=alike(lambda v: v.recoded and not v.categorical and (v.recoded, v.scale is None)),
@@ -104,6 +104,11 @@ def losses(analyses: Mapping[str, Analysis]) -> Losses | None:
     all_causes = len(blanks) <= MAX_NAMED_GAPS
     causes = [variable for variable, _ in blanks.most_common(None if all_causes else 1)]
     return Losses(worst(False), worst(True), same, causes, all_causes, some_kept)
+
+
+def are_nested(analyses: Mapping[str, Analysis]) -> bool:
+    """If rows are, it may be their groups that were assigned."""
+    return any(each.spec.type == "multilevel" or getattr(each.spec, "cluster", None) for each in analyses.values())
 
 
 def uses_statsmodels(analyses: Mapping[str, Analysis]) -> bool:

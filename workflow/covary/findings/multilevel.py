@@ -40,7 +40,7 @@ class Slope:
 class Found(models.Found):
     contextual: Sequence[Contextual]
     slopes: Sequence[Slope]
-    with_slope: Sequence[Shift]  # the verdicts that change once an omitted random slope is added
+    with_slope: Sequence[Shift]  # once an omitted random slope is added: that slope, and the verdicts that change
     without_group: Sequence[Shift]
     harmless: bool  # a check is significant, and raised no caution
 
@@ -63,7 +63,7 @@ def judge(spec: MultilevelSpec, result: Multilevel, shown: Presentation) -> Foun
         **vars(replace(models.judge(spec, result, shown), checked=checks is not None)),
         contextual=[_contextual(reading, name, found) for name, found in result.contextual.items() if found],
         slopes=[_slope(reading, result, name) for name in result.random.tests],
-        with_slope=[shift for shift in freed if shift.verdict],
+        with_slope=[shift for shift in freed if shift.verdict or (omitted and shift.name == omitted.term)],
         without_group=worth_telling(shifts(checks.without_group if checks else None)),
         harmless=sum(reading.significant(test.p) for test in tests if test) > len(raised),
     )

@@ -20,7 +20,7 @@ from covary.report.results import results
 from covary.report.section import Section, Sections
 from covary.spec.report import MAX_RUNNING_HEAD
 
-_DANGLING = re.compile(r"( (a|an|and|as|at|by|for|from|in|of|on|or|the|to|with|among|between))*[ ,;:–—-]*$", re.I)
+_JOINT = re.compile(r",?( (a|an|and|as|at|by|for|from|in|of|on|or|the|to|with|among|between|across)\b)+|[,;:]", re.I)
 
 
 def page(
@@ -47,6 +47,7 @@ def page(
         measures=method.measures(overview.variables.values(), report.length == "full"),
         kept=missing.kept(contents.analyses.values()),
         losses=method.losses(contents.analyses),
+        nested=method.are_nested(contents.analyses),
         uses_statsmodels=method.uses_statsmodels(contents.analyses),
         checks=checks(sections.analyses),
         title=contents.title,
@@ -70,12 +71,15 @@ def page(
 
 
 def running_head(title: str) -> str:
-    """As much of the title as fits, ending on a word that can end a phrase."""
+    """As many of the title's phrases as fit."""
     if len(title) <= MAX_RUNNING_HEAD:
         return title
     main = title.partition(": ")[0]
-    start = main if len(main) <= MAX_RUNNING_HEAD else title[: MAX_RUNNING_HEAD + 1].rsplit(" ", 1)[0]
-    return _DANGLING.sub("", start[:MAX_RUNNING_HEAD])
+    if len(main) <= MAX_RUNNING_HEAD:
+        return main
+    end = max((joint.start() for joint in _JOINT.finditer(title) if joint.start() <= MAX_RUNNING_HEAD), default=0)
+    words = title[: MAX_RUNNING_HEAD + 1].rsplit(" ", 1)[0][:MAX_RUNNING_HEAD]
+    return title[:end] if end > MAX_RUNNING_HEAD // 3 else _JOINT.sub(lambda j: j[0] * (j.end() < len(words)), words)
 
 
 def _quoted(path: str, contents: Contents, values: Mapping[str, Any]) -> Markup:

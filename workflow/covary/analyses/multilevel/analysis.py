@@ -11,16 +11,17 @@ from covary.analyses.multilevel.equation import Mixed
 from covary.analyses.multilevel.groups import MIN_GROUPS, Groups
 from covary.analyses.multilevel.result import Multilevel, tables
 from covary.analyses.multilevel.spec import MultilevelSpec, parts
+from covary.analyses.regression.checks import named_outliers
 from covary.analysis_type import AnalysisType, Caution, Context, Estimated
 from covary.apa.style import Style
-from covary.apa.words import axis_label
+from covary.apa.words import axis_label, capital
 from covary.arrays import Floats
 from covary.data.table import Sample
 from covary.errors import CovaryError
 from covary.figures.model import Axis, Band, Guide, Line, Panel, Plot, cloud
 from covary.models.curvature import rivals
 from covary.models.equation import Problem
-from covary.models.figures import MAX_PANELS, Plots, Surface, drawn, side_by_side
+from covary.models.figures import MAX_PANELS, Plots, Surface, case_names, drawn, side_by_side
 from covary.models.outcome import is_two_valued
 from covary.models.pipeline import estimate_model, nested_test
 from covary.models.preparation import set_up
@@ -54,8 +55,10 @@ def diagnose(spec: MultilevelSpec, context: Context, estimated: Estimated[Multil
     equation, columns, result = problem.solve(), problem.sample.columns, estimated.result
     within = [t for t in problem.design.terms if t.degree == 1 and groups.varying_in(columns[t.name]) >= MIN_GROUPS]
     diagnostics, cautions = check(equation, within, context)
-    points = cloud(equation.data.y - equation.mixed.residuals, equation.mixed.standardized)
-    residuals = Plot([Panel(Axis("Predicted value"), Axis("Standardized residual"), [points, Guide("y")])])
+    x, y = equation.data.y - equation.mixed.residuals, equation.mixed.standardized
+    layers = [cloud(x, y), Guide("y"), *case_names(x, y, named_outliers(cautions), problem.sample)]
+    outcome = capital(f"predicted {problem.sample.variables[spec.outcome].label}")
+    residuals = Plot([Panel(Axis(outcome), Axis("Standardized residual"), layers)])
     return replace(
         estimated,
         result=replace(result, diagnostics=diagnostics, rivals=rivals(equation, result.terms, context.alpha)),

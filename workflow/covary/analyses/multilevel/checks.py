@@ -10,8 +10,9 @@ from covary.analyses.multilevel.equation import Mixed
 from covary.analyses.regression.checks import ERROR_RATIO, OUTLIER_SHARE, Curvature, Outlier
 from covary.analysis_type import PRIVATE, Caution, Context
 from covary.arrays import Floats
-from covary.models.curvature import SURE, end_slopes, nonlinearity, refit, squares, unequal_slopes
+from covary.models.curvature import SURE, end_slopes, nonlinearity, squares, unequal_slopes
 from covary.models.influence import JOINT_SHIFT
+from covary.models.omitted import Omitted, clearest_product
 from covary.stats import least_squares, multilevel
 from covary.stats.design.terms import Term
 from covary.stats.diagnostics.residuals import spread_ratio
@@ -24,14 +25,14 @@ _SPREAD_RATIO = 1.5  # between the residuals' SDs in the outer thirds of the pre
 
 
 @dataclass(frozen=True)
-class Omitted:
+class Varying:
     """A slope that the model takes to be the same in every group, and that is not."""
 
     term: str
     test: ChiSquareTest
     se_ratio: float  # the most that a standard error grows once it varies
     coefficients: Mapping[str, Contrast] = field(metadata=PRIVATE)
-    displaced: Mapping[str, FTest | None] = field(default_factory=dict, metadata=PRIVATE)
+    displaced: Mapping[str, Omitted | None] = field(default_factory=dict, metadata=PRIVATE)
 
 
 @dataclass(frozen=True)
@@ -39,18 +40,17 @@ class Diagnostics:
     curvature: Mapping[str, Curvature]
     unequal_variance: FTest | None
     outlier: Outlier | None
-    varying_slope: Omitted | None
+    varying_slope: Varying | None
     without_group: Mapping[str, Contrast] | None  # the coefficients without a group on which they depend
 
 
 def check(equation: Mixed, within: Sequence[Term], context: Context) -> tuple[Diagnostics, list[Caution]]:
     """`within` are the terms that could have a random slope."""
     fit, outcome, confidence = equation.mixed, equation.problem.outcome, context.confidence
-    ratios = (np.linalg.norm(fit.pulls, axis=0) / _errors(equation))[1:]
-    curves, omitted = _curvature(equation), _omitted(equation, within, ratios, confidence)
+    curves, omitted = _curvature(equation), _omitted(equation, within, confidence)
     # A slope that varies would pass for noise, and for unequal spread, so it is freed.
     freed = (omitted and equation.with_varying([*equation.varying, Term.of(omitted.term)])) or equation
-    omitted = omitted and replace(omitted, displaced=_displaced(equation, freed, omitted.term, within, context.alpha))
+    omitted = omitted and replace(omitted, displaced=_displaced(equation, freed, omitted.term, within, context))
     spread, fan = _spread(freed), spread_ratio(equation.data.y - fit.residuals, fit.standardized)
     outlier, without_group = _outlier(equation, confidence), _without_group(equation, confidence)
     tests = {name: (curve, curve.r2) for name, curve in curves.items()}
@@ -64,14 +64,18 @@ def check(equation: Mixed, within: Sequence[Term], context: Context) -> tuple[Di
         cautions.append(
             replace(caution, facts={**caution.facts, "ends": end_slopes(equation, name), "unequal": unequal})
         )
-    cautions += [Caution("varying-slope", {"omitted": omitted})] if omitted else []
-    wider = max(fan, 1 / fan) if fan else 0
+    if omitted:
+        codings, products = equation.design.codings, filter(None, omitted.displaced.values())
+        slopes = (p for p in products if [codings[name].variable.categorical for name in p.variables] == [False, True])
+        cautions.append(Caution("varying-slope", {"omitted": omitted, "product": next(slopes, None)}))
+    wider, ratios = max(fan, 1 / fan) if fan else 0, _sandwich_ratios(freed)
     sizes = {
         "se_ratio": float(ratios.max()) if ratios.max() > ERROR_RATIO else None,
         "ratio": wider if wider > _SPREAD_RATIO else None,
     }
     if spread and spread.p < SURE and any(sizes.values()):
-        cautions.append(Caution("heteroscedasticity", {"test": spread, "rising": fan > 1, **sizes}))
+        slope = equation.design.columns[ratios.argmax()].name
+        cautions.append(Caution("heteroscedasticity", {"test": spread, "rising": fan > 1, "slope": slope, **sizes}))
     elif outlier and outlier.without and not omitted:
         cautions.append(Caution("outlier", {"outcome": outcome, "test": outlier}))
     cautions += [Caution("influence")] if without_group else []
@@ -80,6 +84,10 @@ def check(equation: Mixed, within: Sequence[Term], context: Context) -> tuple[Di
 
 def _errors(equation: Mixed) -> Floats:
     return np.sqrt(equation.estimates.covariance(np.eye(len(equation.estimates.b))).diagonal())
+
+
+def _sandwich_ratios(equation: Mixed) -> Floats:
+    return np.asarray(np.linalg.norm(equation.mixed.pulls, axis=0) / _errors(equation))[1:]
 
 
 def _attempt(equation: Mixed, x: Floats, y: Floats, z: Floats) -> multilevel.MixedFit | None:
@@ -134,34 +142,34 @@ def _outlier(equation: Mixed, confidence: float) -> Outlier | None:
     return replace(found, without=without, others=others, uncounted=len(others) == len(next_rows))
 
 
-def _omitted(equation: Mixed, within: Sequence[Term], ratios: Floats, confidence: float) -> Omitted | None:
-    design, found = equation.design, []
+def _omitted(equation: Mixed, within: Sequence[Term], confidence: float) -> Varying | None:
+    design, ratios, found = equation.design, _sandwich_ratios(equation), []
     candidates = [term for term in within if term not in equation.varying]
     for term in candidates:
         affected = design.places(other for other in design.terms if other == term or other.contains(term))
         if ratios[affected].max() > _WORTH_A_REFIT and (freed := equation.with_varying([*equation.varying, term])):
             test, growth = freed.mixed.against(equation.mixed), (_errors(freed) / _errors(equation))[1:][affected].max()
             if test.p * len(candidates) < SURE and growth > ERROR_RATIO:
-                found.append(Omitted(term.name, test, float(growth), freed.contrasts(confidence)))
+                found.append(Varying(term.name, test, float(growth), freed.contrasts(confidence)))
     return max(found, key=lambda each: each.se_ratio, default=None)
 
 
 def _displaced(
-    equation: Mixed, freed: Mixed, slope: str, within: Sequence[Term], alpha: float
-) -> dict[str, FTest | None]:
+    equation: Mixed, freed: Mixed, slope: str, within: Sequence[Term], context: Context
+) -> dict[str, Omitted | None]:
     """The groups' own variables whose coefficients move by over a standard error once this slope varies.
 
     The freed model compares groups where they vary least, such as at the start of growth, so its coefficients answer
-    another question. The cause is a product with the slope, whose test each has if that is significant.
+    another question. The cause is a product with the slope, which each has if that is significant.
     """
-    design, found = equation.design, dict[str, FTest | None]()
+    design, found = equation.design, dict[str, Omitted | None]()
     moved = (np.abs(freed.estimates.b - equation.estimates.b) > _errors(equation))[1:]
     for term in design.terms if slope in design.variables else ():
         if term.degree == 1 and term not in within and moved[design.places([term])].any():
             product = Term.of(slope, term.name)
             if product not in design.terms:
-                larger = refit(freed, [*design.terms, product])
-                found[term.name] = test if larger and (test := larger.test([product])).p < alpha else None
+                own = clearest_product(freed, [product], context)[0]
+                found[term.name] = own if own and own.test.p < context.alpha else None
     return found
 
 

@@ -41,7 +41,7 @@ def estimate(spec: RegressionSpec, context: Context) -> Estimated[Regression]:
     equation, cautions, figures = found.equation, found.cautions, {}
     impossible = _impossible(equation) if problem.event else None
     result = Regression(**vars(found.result), left_out=left_out, impossible_predictions=impossible)
-    result = replace(result, anova=type_three(equation))
+    result = replace(result, anova=type_three(equation), reversed_by=_reversals(equation))
     # Clusters, weights and imputation change the sample's effective size by an amount that the formula does not know.
     if context.power and problem.data.clusters is None and problem.data.weights is None and not spec.fills_gaps:
         result = replace(result, detectable=detectable(result.n, result.fit.df_residual, context.alpha, context.power))
@@ -104,6 +104,18 @@ def _outcome(spec: RegressionSpec, sample: Sample) -> tuple[Floats, Event | None
             key=("outcome",),
         )
     return sample.columns[spec.outcome], None
+
+
+def _reversals(equation: Linear) -> dict[str, str]:
+    """A correlation is the sum of each slope times its overlap. Where one term supplies most of the opposite sign."""
+    design, r, found = equation.design, equation.decomposition.correlations, {}
+    betas = np.linalg.lstsq(r[:-1, :-1], r[:-1, -1])[0]
+    for j in np.flatnonzero(betas * r[:-1, -1] < 0):
+        parts = {t.name: np.sign(r[j, -1]) * (betas * r[j, :-1])[design.places([t])].sum() for t in design.terms}
+        largest = max(parts, key=parts.__getitem__)
+        if parts[largest] > sum(part for part in parts.values() if part > 0) / 2:
+            found[design.columns[j].name] = largest
+    return found
 
 
 def _impossible(equation: Linear) -> int:

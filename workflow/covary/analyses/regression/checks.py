@@ -90,8 +90,11 @@ class Checks:
     @property
     def named(self) -> list[int]:
         """The rows that the cautions name."""
-        outliers = [row for c in self.cautions if c.kind == "outlier" for row in c.facts["test"].rows[:NAMED_OUTLIERS]]
-        return list(dict.fromkeys([*self.influence.named, *outliers]))
+        return list(dict.fromkeys([*self.influence.named, *named_outliers(self.cautions)]))
+
+
+def named_outliers(cautions: Sequence[Caution]) -> list[int]:
+    return [row for c in cautions if c.kind == "outlier" for row in c.facts["test"].rows[:NAMED_OUTLIERS]]
 
 
 def check(equation: Linear, context: Context, *, equal_variance: bool = True) -> Checks:

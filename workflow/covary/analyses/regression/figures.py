@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
-from covary.analyses.regression.checks import Checks, weighted_residuals
+from covary.analyses.regression.checks import Checks, named_outliers, weighted_residuals
 from covary.analyses.regression.equation import Linear
 from covary.analyses.regression.result import Regression
 from covary.analysis_type import Context
@@ -84,6 +84,7 @@ def check_figures(equation: Linear, checks: Checks, confidence: float, normal: b
     outcome, measures = equation.problem.sample.variables[equation.problem.outcome], checks.measures
     fitted, residuals = equation.data.y - measures.residuals, weighted_residuals(equation, measures)
     layers: list[Layer] = [Guide("y"), cloud(fitted, residuals), *_smooth(fitted, residuals)]
+    layers += case_names(fitted, residuals, named_outliers(checks.cautions), equation.problem.sample)
     residual = "Residual" if equation.data.weights is None else "Weighted residual"
     panels = [Panel(Axis(capital(f"predicted {outcome.label}")), Axis(residual), layers)]
     if normal and np.isfinite(measures.studentized).any():

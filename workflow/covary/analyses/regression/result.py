@@ -28,4 +28,5 @@ class Regression(ModelResult):
     corrected: Corrected | None = None
     detectable: Detectable | None = None
     diagnostics: Diagnostics | None = None
+    reversed_by: Mapping[str, str] = field(default_factory=dict, metadata=PRIVATE)
     equal_slopes: Omitted | None = field(default=None, metadata=PRIVATE)

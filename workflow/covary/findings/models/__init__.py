@@ -31,6 +31,7 @@ class Step:
     entered: Sequence[Predictor]
     test: Any
     significant: bool
+    null_again: bool  # like the step before it, and with no hypothesis to give it a sentence of its own
 
 
 @dataclass(frozen=True)
@@ -254,10 +255,13 @@ def _leads(reading: Reading, first: Product, effects: Effects, design: Design | 
 
 def _steps(reading: Reading) -> list[Step]:
     steps = (reading.result.steps or []) if len(reading.spec.blocks) + bool(reading.spec.control) > 1 else []
-    return [
-        Step(number, step.label, reading.model.named(step.entered), step.change, reading.significant(step.change.p))
-        for number, step in enumerate(steps, 1)
-    ]
+    found = list[Step]()
+    for number, step in enumerate(steps, 1):
+        entered, significant = reading.model.named(step.entered), reading.significant(step.change.p)
+        adds_to_names = step.label and step.label.casefold() not in " ".join(map(str, entered)).casefold()
+        news = not found or significant or found[-1].significant or reading.claimed(("steps", str(number), "change"))
+        found.append(Step(number, step.label if adds_to_names else None, entered, step.change, significant, not news))
+    return found
 
 
 def _marginal(reading: Reading) -> list[tuple[Predictor, str, Direction, float]]:

@@ -14,6 +14,7 @@ from covary.stats.design.matrix import Factor
 
 _MAX_TOLD, _MAX_NULLS, _MAX_PAIRS_TOLD, _MAX_TIERS, _MAX_PAIRS_LISTED = 5, 3, 2, 3, 10
 _LARGE_SAMPLE, _SLIGHT_SHARE, _SLIGHT_BETA = 400, 0.01, 0.1
+_KINDS = ("slope", "difference", "omnibus")
 _SHARES = ("%", "percent", "percentage points")
 
 
@@ -54,6 +55,7 @@ class Effect:
     d: float | None = None
     adjusted_p: float | None = None
     pairs: Pairs | None = None
+    order: Direction = Direction.UP  # of the first of two `levels` in a main effect
     ranked: bool = False  # tests tell all its `levels` apart
     given: Mapping[str, float | str | None] = field(default_factory=dict)  # where it holds; none is at the mean
     sized: bool = False  # it reads well in the variables' own units
@@ -103,15 +105,17 @@ def omnibus(reading: Reading, term: Predictor, key: str, probed: bool = True) ->
 
 
 def _marginal_means(reading: Reading, term: Predictor) -> dict[str, Any]:
-    """A main effect of Type III compares the plain averages of the cells. The higher comes first."""
+    """A main effect of Type III compares the plain averages of the cells. Of several, the highest comes first."""
     model, means = reading.model, list[tuple[str, Mean]]()
     for name, cells in reading.result.cells.items():
         if term.name in model.terms[name].variables and not (means or reading.withheld):
             for level in model.codings[term.name].variable.levels:
                 own = [cell for cell in cells if cell.at[model.terms[name].variables.index(term.name)] == level]
                 means.append((level, Mean(fmean(cell.mean for cell in own), own[0].se)))
-    means.sort(key=lambda pair: -pair[1].mean)
-    return {"levels": [level for level, _ in means], "means": [mean for _, mean in means]}
+    # Two go as their simple differences do, against the reference.
+    means.sort(key=lambda pair: -pair[1].mean if term.coefficients[1:] else pair[0] == model.baseline(term.name))
+    order = Direction.of(means[0][1].mean - means[-1][1].mean) if means else Direction.UP
+    return {"levels": [level for level, _ in means], "means": [mean for _, mean in means], "order": order}
 
 
 def coefficient_effect(reading: Reading, name: str) -> Effect | None:
@@ -241,7 +245,7 @@ def arranged(reading: Reading, effects: Sequence[Effect]) -> Effects:
     listed = [e for e in clear if not any(e.term in terms for terms in rest.values())]
     many = len(nulls) > _MAX_NULLS
     sentences = [[effect] for effect in sorted(claimed, key=lambda effect: reading.rank(effect.path))]
-    for key, run in groupby([*listed, *([] if many else sorted(nulls, key=lambda e: e.kind != "slope"))], _company):
+    for key, run in groupby([*listed, *([] if many else sorted(nulls, key=lambda e: _KINDS.index(e.kind)))], _company):
         shared = list(run)
         size = 1 if key is None else 2 if len(shared) == 4 else 3
         sentences += [shared[i : i + size] for i in range(0, len(shared), size)]
@@ -249,9 +253,12 @@ def arranged(reading: Reading, effects: Sequence[Effect]) -> Effects:
 
 
 def _company(effect: Effect) -> tuple[bool, ...] | None:
-    """Slopes that are worded alike share a sentence."""
-    alone = effect.kind != "slope" or effect.given or effect.term.assigned
-    return None if alone else (True, effect.sized, effect.slight) if effect.significant else (False,)
+    """Findings that are worded alike share a sentence."""
+    if effect.kind == "omnibus" or effect.given or effect.term.assigned:
+        return None
+    if not effect.significant:
+        return (effect.kind == "slope",)
+    return (effect.sized, effect.slight) if effect.kind == "slope" else None
 
 
 @dataclass(frozen=True)

@@ -64,11 +64,12 @@ class Product:
     others: Product | None = None  # the slopes in the groups other than the reference
     counted: tuple[int, int] | None = None  # those significant, and all, when they are too many to tell
     trend: Direction | None = None  # whether a slope of one sign is stronger at the moderator's later values
-    apart: Sequence[tuple[str, Direction]] = ()  # the groups whose slope is stronger or weaker than the reference's
+    apart: Sequence[tuple[str, Direction, float]] = ()  # groups whose slope differs from the reference's, with p
     shape: Shape | None = None
     rival: Any = None  # a curve that may pass for the interaction
     survives: bool = True
     dwindles: bool = False  # beside its rival, to less than half of its test statistic
+    beside_caution: bool = False  # it stands beside a curve that a caution tells of, and is told there
 
     @property
     def verdicts(self) -> object:
@@ -94,6 +95,9 @@ def product(reading: Reading, term: Predictor, number: int) -> Product:
     if (rival := result.rivals.get(term.name)) and significant:
         found |= {"rival": rival, "survives": reading.significant(rival.test.p)}
         found["dwindles"] = statistic(rival.test)[1] < statistic(test)[1] / 2
+        curved = [each.facts["variable"] for each in reading.shown.cautions if each.kind == "nonlinearity"]
+        stands = found["survives"] and not (found["dwindles"] or reading.shown.parent)
+        found["beside_caution"] = stands and rival.form == "square" and rival.variable in curved
     if significant and term.name in result.curves and (not rival or rival.form != "groups" or found["survives"]):
         found["shape"] = _shape(reading, result.curves[term.name])
     if significant and slopes:
@@ -116,7 +120,7 @@ def _other_groups(reading: Reading, whole: Product) -> Product | None:
 
 def omitted(reading: Reading) -> Product | None:
     """An interaction that a check found, with each simple slope, or with the extremes if they are many."""
-    found = next((each.facts["product"] for each in reading.shown.cautions if "product" in each.facts), None)
+    found = next((each.facts["product"] for each in reading.shown.cautions if each.facts.get("product")), None)
     if not (found and found.slopes and len((focal := reading.model.terms[found.slopes.focal]).levels) == 1):
         return None
     every, extremes = found.slopes.at, sorted(found.slopes.at, key=lambda slope: slope.b)
@@ -153,7 +157,7 @@ def _probe(reading: Reading, term: Predictor, slopes: Any) -> dict[str, Any]:
     ]
     return {
         "probed": probed,
-        "apart": [(k, Direction.of(c.b * sign.value)) for k, c in own if reading.significant(c.p)],
+        "apart": [(k, Direction.of(c.b * sign.value), c.p) for k, c in own if reading.significant(c.p)],
     }
 
 
