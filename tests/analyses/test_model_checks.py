@@ -88,7 +88,7 @@ def test_whether_an_interaction_survives_a_curve(size):
     result = checked(predictors=["x*w"], y=X**2 + size * X * w + NOISE, x=X, w=w)[0]
     rival = result.rivals["x*w"]
     assert result.terms["x*w"].p < 0.05
-    assert (rival.variable, rival.form, rival.test.p < 0.05) == ("x", "square", bool(size))
+    assert (rival.variable, rival.form, rival.test.p < 0.05) == ("x", "squares" if size else "square", bool(size))
 
 
 def test_unequal_spread_matters_only_if_it_changes_a_standard_error():

@@ -129,7 +129,8 @@ TOWN = np.array(["rural", "suburban", "urban"])[THREE]
 def test_unequal_slopes_are_told_beside_a_curve(build, gap):
     built = regression(build, {"y": X**2 + gap * THREE * X + NOISE / 2, "town": TOWN, "x": X})
     assert sentence(built, "between x and y was curved")
-    assert bool(re.search(r"The slope of x also differed by town, F\(2,.194\)", built.text)) == bool(gap)
+    told = "The slope of x also differed by town (highest in the urban group and lowest in the rural group), F(2, 194)"
+    assert (told in built.text) == bool(gap)
 
 
 @pytest.mark.parametrize(("sign", "product"), [(1, "x*town"), (-1, "x*town"), (1, "town*x")])
@@ -193,7 +194,9 @@ def test_unequal_slopes_are_told_for_categories_too(build, kind):
     built = build(
         data, {"main": {"type": kind, "outcome": "y", "predictors": ["x", "z"], **keys}}, {"variables": rules}
     )
-    assert sentence(built, r"^The slope of x (also )?differed by z, χ²\(\d\)")
+    assert sentence(
+        built, r"^The slope of x (was (also )?higher among cases coded “yes” .*|(also )?differed by z,) χ²\(\d\)"
+    )
     assert ("Each Category of Y Other Than “" in built.text) == (kind == "multinomial")
 
 

@@ -1,5 +1,7 @@
 """Where imputation meets each family of models, comparisons and privacy."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -65,7 +67,8 @@ def test_no_estimate_depends_on_which_dataset_comes_first(build, monkeypatch, fa
     monkeypatch.setattr(imputation.Imputations, "__getitem__", lambda self, i: read(self, range(5)[::-1][i]))
     backward = flat(results(build, analyses), approximate=True)
     assert forward.keys() == backward.keys()
-    assert [key for key in forward if forward[key] != backward[key]] == []
+    of_checks = re.compile(r"sensitivity.*\.(ss|r2)$")  # a check's sums of squares are the first dataset's
+    assert [key for key in forward if forward[key] != backward[key] and not of_checks.search(key)] == []
 
 
 def test_pairs_are_the_differences_between_the_adjusted_means(build):

@@ -43,7 +43,6 @@ def test_several_outliers_are_all_told_and_left_out(told):
     text = told("lme4::sleepstudy", "multilevel", "Reaction", ["Days"], group="Subject", random_slopes=["Days"])
     assert "were outliers (Case 57, Case 60, and Case 8), Bonferroni ps < .01. For the most extreme, Case 57," in text
     assert "b = 10.88" in text
-    assert ALL_WELL not in text
 
 
 def test_a_lone_outlier_stays_alone(told):
@@ -66,7 +65,7 @@ def test_a_regression_counts_its_outliers(told, count, words):
     error[:count], x[:count] = [12, -10, 10, -10, 10][:count], 0
     text = told({"x": x, "y": x + error}, "regression", "y", ["x"])
     assert words in text
-    assert "Without them," in text
+    assert "Without these cases," in text
 
 
 @pytest.mark.parametrize(("sign", "r"), [(1, ".91"), (-1, "−.91")])

@@ -28,7 +28,7 @@ def test_negating_the_outcome_swaps_the_words_and_keeps_the_size(fit):
 
 def test_a_tiny_slope_keeps_its_digits_and_is_rescaled(fit):
     text = fit(["x"], {"x": X * 1e4, "y": -Y}, {"variables": {"x": {"unit": "dollars"}}}, page=True).text
-    assert f"negatively associated with x, b = −{np.polyfit(X, Y, 1)[0]:.2f} per 10,000 dollars, 95% CI" in text
+    assert f"negatively associated with x, b = −{np.polyfit(X, Y, 1)[0]:.2f} per $10,000, 95% CI" in text
     assert f"X (per 10,000 dollars) −{np.polyfit(X, Y, 1)[0]:.2f}" in text
     assert f"− {np.polyfit(X, Y, 1)[0] / 1e4:.6f}"[:-1] in text
 
@@ -182,10 +182,7 @@ def test_nor_is_a_nearly_perfect_step(build):
 def test_a_simple_contrast_says_which_group_is_higher(fit):
     s, woman = np.array(DATA["s"]), np.arange(90) % 2
     data = {"y": Z + 9 * s * woman, "sex": np.where(woman, "women", "men"), "s": np.where(s, "yes", "no")}
-    assert (
-        "Among those coded “yes,” y was higher among women than among men, difference = "
-        in fit(["sex*s"], data, page=True).text
-    )
+    assert "“yes” for s, y was higher among women than among men (Ms = " in fit(["sex*s"], data, page=True).text
 
 
 def test_a_capped_list_is_not_called_all_the_flagged_cases(fit):

@@ -2,7 +2,7 @@
 
 import re
 
-_PREPOSITION = re.compile(r" (?:of|per|in|with|at|from|on|for|under|over|aged|who|that) ")
+_PREPOSITION = re.compile(r" (?:of|per|in|with|at|from|on|for|under|over|aged|who|that) | (?=Celsius|Fahrenheit)")
 _SINGULAR_ENDINGS = (
     (r"people$", "person"),
     (r"children$", "child"),

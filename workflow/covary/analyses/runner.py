@@ -99,8 +99,6 @@ def diagnose(data: ReportData, fitted: Mapping[str, Analysis], imputed: Mapping[
         spec, estimated = data.analyses[name], fitted[name].estimated
         if examine := registry.analysis_type(spec.type).diagnose:
             estimated = examine(spec, _context(data, spec, imputed), estimated)
-        if spec.fills_gaps == "impute":  # a refit to one of the datasets says nothing of the pooled tests
-            estimated = replace(estimated, result=replace(estimated.result, sensitivity=None, rivals={}))
         return replace(fitted[name], estimated=replace(estimated, carried=None))
 
     return for_each_analysis(data.source, fitted, analysis)

@@ -30,11 +30,13 @@ _HAD = re.compile(r"(low|high|poor|good|severe) .+|.*(asthma|cancer|dementia|dia
 # Levels that cannot stand between "the" and "group" without quotation marks.
 _NO_ADJECTIVE = re.compile(
     r"(some|no|not|less|more|too|about|for|against|in|at|on|with|without|under|over|did|does|has|had) "
-    r"|none|never|rarely|seldom|sometimes|often|always|occasional|frequent"
+    r"|none|never|rarely|seldom|sometimes|often|always|occasional|frequent|(some|other|any|all|both)$"
 )
 _POSSESSIONS = re.compile(r"((college|university|school|high school) )?(degree|diploma)|car|job|mortgage|partner|pet")
+_CURRENCIES = {"dollars": "$", "euros": "€", "$": "$", "€": "€", "£": "£"}
 _PLACES = ("city", "continent", "country", "county", "nation", "province")
 _DATED = re.compile(r"(?P<what>.+ (in|at)) (?P<when>\d{4}|baseline|follow-up|([Tt]ime|[Ww]ave) \d+)")
+_DENIAL = re.compile(r"(?P<head>.+ (had|was|were)) not (?P<tail>.+)")
 _SHARED_HEAD = re.compile(r".+? (who|whose|of|with|without|in|from) ")
 
 
@@ -122,6 +124,24 @@ def level_form(variable: Variable) -> Literal["noun", "presence", "degree", "adj
     return "noun" if levels == {"male", "female"} or all(was(level) == "were" for level in levels) else "adjective"
 
 
+def shortened(label: object) -> str:
+    """For a second mention: "contact" for "contact with neighbors"."""
+    return re.split(" (?:on|with|about|toward|at) ", str(label))[0]
+
+
+def in_units(number: str, unit: str | None, named: bool = True) -> str:
+    """ "3 years", "3%" or "$3". Only a sign is repeated once the unit has been `named`."""
+    if sign := _CURRENCIES.get(unit or ""):
+        return re.sub(r"(?=\d)", sign, number, count=1)
+    return (
+        f"{number}%"
+        if unit == "%"
+        else f"{number} {singular(unit) if number == '1' else unit}"
+        if unit and named
+        else number
+    )
+
+
 def exposure_unit(variable: Variable, amount: float) -> str:
     """As in "1,000 months of service", "hour" or "100 units of area"."""
     unit = variable.unit or (variable.label if was(variable.label) == "were" else f"units of {variable.label}")
@@ -136,6 +156,10 @@ def is_affirmed(level: object) -> bool:
 def as_those(phrase: str, variable: Variable, cases: object) -> str:
     """Where every group is "women who …" or "infants of …", the second that a sentence names is "those …"."""
     nouns = group_nouns(variable, cases).values()
+    for noun in (noun for noun in nouns if noun in phrase):
+        # "those who had not", after "women who had attended college"
+        if (denial := _DENIAL.fullmatch(noun)) and f"{denial['head']} {denial['tail']}" in nouns:
+            phrase = phrase.replace(noun, f"{denial['head']} not")
     heads = {found and found[0].rsplit(maxsplit=1)[0] for found in map(_SHARED_HEAD.match, nouns)}
     return phrase.replace(f"{head} ", "those ") if len(heads) == 1 and (head := heads.pop()) else phrase
 

@@ -78,6 +78,7 @@ def axis_label(variable: Labelled) -> str:
 def opening(phrase: object) -> Markup:
     """A phrase that opens a sentence, which a numeral or a symbol may not do."""
     text = escape(phrase).strip()
+    text = "the " + text if text.startswith("number of ") else text
     return Markup(capital(str(text))) if text[:1].isalpha() else Markup("The variable ") + text
 
 

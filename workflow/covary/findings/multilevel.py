@@ -42,7 +42,6 @@ class Found(models.Found):
     slopes: Sequence[Slope]
     with_slope: Sequence[Shift]  # once an omitted random slope is added: that slope, and the verdicts that change
     without_group: Sequence[Shift]
-    harmless: bool  # a check is significant, and raised no caution
 
 
 def judge(spec: MultilevelSpec, result: Multilevel, shown: Presentation) -> Found:
@@ -57,15 +56,12 @@ def judge(spec: MultilevelSpec, result: Multilevel, shown: Presentation) -> Foun
         for shift in shifts(omitted.coefficients if omitted else None)
         if omitted and reading.model.term_of(shift.name).name not in omitted.displaced
     ]
-    tests = [*checks.curvature.values(), checks.unequal_variance] if checks else []
-    raised = {caution.kind for caution in shown.cautions} & {"nonlinearity", "heteroscedasticity"}
     return Found(
         **vars(replace(models.judge(spec, result, shown), checked=checks is not None)),
         contextual=[_contextual(reading, name, found) for name, found in result.contextual.items() if found],
         slopes=[_slope(reading, result, name) for name in result.random.tests],
         with_slope=[shift for shift in freed if shift.verdict or (omitted and shift.name == omitted.term)],
         without_group=worth_telling(shifts(checks.without_group if checks else None)),
-        harmless=sum(reading.significant(test.p) for test in tests if test) > len(raised),
     )
 
 
@@ -85,7 +81,7 @@ def _slope(reading: Reading, result: Multilevel, name: str) -> Slope:
     holding = (other for other in model.model if other is not term and set(term.variables) <= set(other.variables))
     moderators = [other for other in model.variables_of(holding) if other not in term.variables]
     varies, sd, limits = reading.significant(test.p), None, []
-    if len(term.coefficients) == 1:
+    if len(term.coefficients) == 1 and not (varies and result.random.boundary):
         spread, c = term.scaled(result.random.sd[term.coefficients[0]]), result.coefficients[term.coefficients[0]]
         sd, ends = fixed(spread, spread_decimals(spread)), stats.norm.interval(reading.shown.style.confidence)
         if varies and not (term.contained or term.coefficients[0] in reading.withheld.coefficients):

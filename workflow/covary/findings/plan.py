@@ -33,7 +33,8 @@ class Checks:
     after: str  # the last analysis that was checked
     troubled: bool  # some check failed, and the text has told of it
     fewest: int | None  # the sample, if it was too small for a check to show much
-    doubtful: bool  # several outliers, or a troubled model's finding that goes with its most influential cases
+    doubtful: bool  # some check is significant, or a troubled model's finding goes with its most influential cases
+    minor: Sequence[str]  # the assumptions that surely failed, by too little to raise a caution
 
 
 def plan(
@@ -80,9 +81,9 @@ def checks(sections: Sequence[Any]) -> Checks | None:
     troubled = any(caution.kind in CHECKS for section in checked for caution in section.cautions)
     curved = any(product.rival for section in checked for product in getattr(section.found, "told_products", ()))
     opposed = any(getattr(getattr(section.found, "checks", None), "opposed", ()) for section in checked)
-    outliers = (c.facts.get("test") for section in checked for c in section.cautions if c.kind == "outlier")
-    several = any(getattr(outlier, "others", None) for outlier in outliers)
+    harmless = any(getattr(section.found, "harmless", False) for section in checked)
+    minor = list(dict.fromkeys(kind for section in checked for kind in getattr(section.found, "minor", ())))
     refits = (getattr(getattr(section.found, "checks", None), "trimmed", None) or () for section in checked)
     fragile = troubled and any(shift.verdict for shifts in refits for shift in shifts)
     fewest = largest if largest < TOO_FEW_TO_CHECK else None
-    return Checks(checked[-1].name, troubled or curved or opposed, fewest, several or fragile)
+    return Checks(checked[-1].name, troubled or curved or opposed, fewest, harmless or fragile, minor)

@@ -18,7 +18,6 @@ from covary.stats.design.matrix import INTERCEPT
 
 _MAX_EQUATION, _MAX_CORRECTED = 12, 3
 _SOME_CORRELATION = 0.1
-_TESTED = {"nonlinearity", "heteroscedasticity", "non-normality", "unequal-slopes"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,6 @@ class Found(models.Found):
     doubtful: bool  # a predictor is significant, and the model is not
     suppressed: Sequence[Predictor]  # significant, with the sign opposite to that of their own correlation
     mostly_shared: bool
-    harmless: bool  # a test of the residuals is significant, and raised no caution
     unusable: Sequence[Predictor]
     groups: Groups | None
     corrected: Sequence[tuple[Estimate, str, Sequence[str]]]  # the ordinary slope, the corrected one and its limits
@@ -51,9 +49,6 @@ def judge(spec: RegressionSpec, result: Regression, shown: Presentation) -> Foun
     told = [effect.term for sentence in found.effects.sentences for effect in sentence if effect.significant]
     slopes = [(term, result.coefficients[term.name]) for term in told if term.kind == "numeric" and not term.contained]
     slopes = [(term, c) for term, c in slopes if not (found.alone and found.alone.term == term)]
-    tests = [getattr(result.diagnostics, name, None) for name in ("reset", "breusch_pagan", "shapiro")]
-    tests.append(result.equal_slopes and result.equal_slopes.test)
-    raised = {caution.kind for caution in shown.cautions} & _TESTED
     plain_model = len(result.terms) == len(model.model) > 1 and found.fits
     return Found(
         **vars(found),
@@ -61,7 +56,6 @@ def judge(spec: RegressionSpec, result: Regression, shown: Presentation) -> Foun
         doubtful=bool(told) and not (found.fits or found.design) and len(model.model) > 1 and result.fit.p >= 0,
         suppressed=[term for term, c in slopes if c.b * c.zero_order < 0 and abs(c.zero_order) >= _SOME_CORRELATION],
         mostly_shared=plain_model and sum(test.r2 for test in result.terms.values()) < result.fit.r2 / 2,
-        harmless=sum(reading.significant(test.p) for test in tests if test) > len(raised),
         unusable=model.named(name for name, left in result.left_out.items() if left.note == "not-estimable"),
         groups=_groups(reading, result),
         corrected=_corrected(reading, result),

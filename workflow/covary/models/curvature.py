@@ -12,6 +12,7 @@ from covary.arrays import Floats
 from covary.data.table import Sample
 from covary.models.equation import Equation
 from covary.models.outline import Outline
+from covary.models.pooling import pooled
 from covary.stats.design.averages import Averages
 from covary.stats.design.matrix import build_design
 from covary.stats.design.terms import Term, uncontained, without
@@ -27,7 +28,7 @@ class Rival:
     """Another account of a significant product or power, with that term's test once the model allows for it."""
 
     variable: str
-    form: Literal["log", "square", "groups"]  # of `groups`, the variable is the one whose levels get their own slopes
+    form: Literal["log", "square", "squares", "groups"]  # of `groups`, the variable's levels get their own slopes
     test: Any
 
 
@@ -39,6 +40,7 @@ class Unequal:
     test: Any
     rival: Rival | None
     survives: bool
+    extremes: tuple[str, str]  # the levels with the highest and the lowest slope
 
 
 @dataclass(frozen=True)
@@ -64,13 +66,14 @@ def with_squares[E: Equation](equation: E) -> E | None:
 def nonlinearity[E: Equation](
     equation: E,
     tests: Mapping[str | None, tuple[Any, float]],
-    alpha: float,
+    context: Context,
     r2: Callable[[E], float],
     notable: Collection[str] = (),
+    freed: E | None = None,
 ) -> list[Caution]:
     """`tests` has the test and the gain in R² of each predictor's square, and under None those of RESET.
 
-    The squares of `notable` are large enough whatever their gain.
+    The squares of `notable` are large enough whatever their gain. `freed` is a better model for comparing slopes.
     """
     failed = {
         name: found
@@ -82,24 +85,29 @@ def nonlinearity[E: Equation](
     # A predictor names the cause, so it goes before RESET.
     name = max(failed, key=lambda name: (name is not None, failed[name][1]))
     logged = _logged(equation, equation.design.terms, name) if name else None
-    grouped = _within_groups(equation, name, alpha) if name else None
+    grouped = _within_groups(equation, name, context.alpha) if name else None
     facts = {"outcome": equation.problem.outcome, "test": failed[name][0], "gain": failed[name][1], "variable": name}
     facts["log_r2"] = r2(logged) if logged and not r2(logged) <= r2(equation) else None  # NaN if it has no R²
-    facts["unequal"] = unequal_slopes(equation, name, alpha) if name else None
+    facts["unequal"] = _unequal_slopes(freed or equation, name, context) if name else None
     return [Caution("nonlinearity", facts | {"within": grouped and grouped.variable})]
 
 
 def with_retests(equation: Equation, cautions: Iterable[Caution], model: Outline, context: Context) -> list[Caution]:
-    """Adds its consequence to a curve that has no other account. One dataset says nothing of pooled tests."""
+    """Adds its shape and its consequence to a curve that has no other account."""
+
+    terms = equation.design.terms
 
     def retested(caution: Caution) -> Caution:
         name, focal = caution.facts["variable"], {term.name for term in model.focal}
-        if not name or context.imputations or any(caution.facts[key] for key in ("log_r2", "within", "unequal")):
+        if not name or caution.facts["log_r2"] or caution.facts["within"]:
             return caution
-        others = [t for t in uncontained(equation.design.terms) if t.name in focal and name not in t.variables]
-        curved = refit(equation, [*equation.design.terms, _square(name)]) if others else None
-        retests = [_retest(equation, curved, term, context.alpha) for term in others] if curved else []
-        return replace(caution, facts={**caution.facts, "retests": [each for each in retests if each.test.p >= 0]})
+        straight, curved = (pooled(each, context) for each in (equation, refit(equation, [*terms, _square(name)])))
+        if not (straight and curved):
+            return caution
+        others = [t for t in uncontained(terms) if t.name in focal and name not in t.variables]
+        retests = [] if caution.facts["unequal"] else [_retest(straight, curved, t, context.alpha) for t in others]
+        found = {"retests": [each for each in retests if each.test.p >= 0], "ends": _end_slopes(curved, name)}
+        return replace(caution, facts={**caution.facts, **found})
 
     return [retested(caution) if caution.kind == "nonlinearity" else caution for caution in cautions]
 
@@ -112,23 +120,22 @@ def _retest(straight: Equation, curved: Equation, term: Term, alpha: float) -> R
     return Retest(term.name, test, "gained" if not was else "reversed" if before @ after < 0 else "kept")
 
 
-def end_slopes(equation: Equation, name: str) -> list[tuple[float, float]]:
-    """The variable's least and greatest values, each with the slope there once its square is in the model."""
-    if not (curved := refit(equation, [*equation.design.terms, _square(name)])):
-        return []
+def _end_slopes(curved: Equation, name: str) -> list[tuple[float, float]]:
+    """The variable's least and greatest values, each with the slope there."""
     averages, coding = Averages(curved.design, curved.problem.sample.columns), curved.design.codings[name]
     return [(end, float(averages.row({name: end}, name) @ curved.estimates.b)) for end in (coding.low, coding.high)]
 
 
-def rivals(equation: Equation, tests: Mapping[str, Any], alpha: float) -> dict[str, Rival]:
+def rivals(equation: Equation, tests: Mapping[str, Any], context: Context) -> dict[str, Rival]:
     """A curve can pass for an interaction, and groups can pass for a curve."""
     found = {}
     for term in equation.design.terms:
-        if term.degree == 2 and term.name in tests and tests[term.name].p < alpha:
-            power = len(term.variables) == 1
-            if rival := _within_groups(equation, term.variables[0], alpha) if power else _curve(equation, term):
-                found[term.name] = rival
-    return found
+        if term.degree == 2 and term.name in tests and tests[term.name].p < context.alpha:
+            if term.variables[1:]:
+                found[term.name] = _curve(equation, term, context)
+            elif not context.imputations:  # one dataset says nothing of a pooled test
+                found[term.name] = _within_groups(equation, term.variables[0], context.alpha)
+    return {name: rival for name, rival in found.items() if rival}
 
 
 def _straight(equation: Equation) -> list[str]:
@@ -187,7 +194,7 @@ def _within_groups(equation: Equation, name: str, alpha: float) -> Rival | None:
     return None
 
 
-def unequal_slopes(equation: Equation, name: str, alpha: float) -> Unequal | None:
+def _unequal_slopes(equation: Equation, name: str, context: Context) -> Unequal | None:
     """The first of the model's own factors whose levels surely differ in this variable's slope, with that test."""
     design = equation.design
     factors = [group for group in design.variables if 1 < len(design.codings[group].variable.levels) <= _MAX_GROUPS]
@@ -195,18 +202,22 @@ def unequal_slopes(equation: Equation, name: str, alpha: float) -> Unequal | Non
         product = Term.of(name, group)
         grouped = refit(equation, [*design.terms, product]) if product not in design.terms else None
         if grouped and (test := grouped.test([product])).p < SURE:
-            rival = _curve(grouped, product)
-            return Unequal(group, test, rival, bool(rival and rival.test.p < alpha))
+            rival, variable = _curve(grouped, product, context), design.codings[group].variable
+            gaps = dict(zip(variable.contrasted, grouped.slope_rows([product]) @ grouped.parameters.b, strict=False))
+            order = sorted(variable.levels, key=lambda level: gaps.get(level, 0))
+            return Unequal(group, test, rival, bool(rival and rival.test.p < context.alpha), (order[-1], order[0]))
     return None
 
 
-def _curve(equation: Equation, product: Term) -> Rival | None:
+def _curve(equation: Equation, product: Term, context: Context) -> Rival | None:
     others = without(equation.design.terms, [product])
     bends = {name: _bend(equation, others, name) for name in _straight(equation) if name in product.variables}
     if not (curved := [name for name, test in bends.items() if test and test.p < SURE]):
         return None
     name = max(curved, key=lambda name: bends[name].chi_square)
-    if logged := _logged(equation, others, name):
+    if not context.imputations and (logged := _logged(equation, others, name)):
         return Rival(name, "log", logged.test([product]))
-    squared = refit(equation, [*equation.design.terms, _square(name)])
-    return Rival(name, "square", squared.test([product])) if squared else None
+    beside = (_bend(equation, [*others, _square(name)], other) for other in curved if other != name)
+    both = any(test and test.p < SURE for test in beside)
+    squared = pooled(refit(equation, [*equation.design.terms, *map(_square, curved if both else [name])]), context)
+    return Rival(name, "squares" if both else "square", squared.test([product])) if squared else None

@@ -31,17 +31,17 @@ def examine[R: RatioResult](
     """A square matters when its χ² is 1% of the cases; or, by a score test, 1% of the null deviance."""
     linearity, unit = (scored(), equation.null_deviance) if scored else (_linearity(equation), estimated.result.n)
     result, measures = estimated.result, equation.measures()
-    found = influence(equation, measures, context.confidence)
+    found = influence(equation, measures, context)
     each = linearity.predictors if linearity else {}
     curves: dict[str | None, Any] = {name: (test, test.chi_square / unit) for name, test in each.items()}
-    cautions = nonlinearity(equation, curves, context.alpha, lambda other: other.summary().nagelkerke)
+    cautions = nonlinearity(equation, curves, context, lambda other: other.summary().nagelkerke)
     cautions = with_retests(equation, cautions, result.outline, context)
     cautions += influence_cautions(found, equation.problem.outcome)
     # The cases above 4/n are mostly just the rarer outcomes, so a refit without them would mislead.
     sensitivity = Sensitivity(None, None, {"without_flagged": "not-applicable"})
     result = replace(result, linearity=linearity, influence=found, sensitivity=sensitivity)
     return Estimated(
-        replace(result, rivals=rivals(equation, result.terms, context.alpha)),
+        replace(result, rivals=rivals(equation, result.terms, context)),
         [*estimated.cautions, *own, *cautions],
         {**estimated.drawings, **drawn({"influence": influence_plot(measures, equation.problem.sample, found.named)})},
     )

@@ -11,6 +11,7 @@ from covary.analysis_type import PRIVATE, Caution, Context
 from covary.arrays import Mask
 from covary.data.table import Case
 from covary.models.equation import IDENTITY, Equation, Problem
+from covary.models.pooling import pooled
 from covary.stats.design.matrix import INTERCEPT, Design
 from covary.stats.diagnostics.influence import MAX_FLAGGED, CaseMeasures, strongest_removals
 from covary.stats.inference.contrasts import Tested
@@ -86,7 +87,7 @@ class Sensitivity:
     notes: Mapping[str, str]  # why a model is null
 
 
-def influence(equation: Equation, measures: CaseMeasures, confidence: float) -> Influence:
+def influence(equation: Equation, measures: CaseMeasures, context: Context) -> Influence:
     sample = equation.problem.sample
     cases = {
         (case := sample.case(row)): CaseInfluence(
@@ -101,7 +102,7 @@ def influence(equation: Equation, measures: CaseMeasures, confidence: float) -> 
     }
     alone = np.flatnonzero(measures.leverage > FULL_LEVERAGE).tolist()
     dominant = [row for row in measures.flagged().tolist() if measures.cooks[row] > DOMINANT]
-    joint, refitted = _joint(equation, measures, confidence), equation.without(dominant) if dominant else None
+    joint, refitted = _joint(equation, measures, context), pooled(equation, context, dominant) if dominant else None
     return Influence(
         n_above=len(measures.above()),
         flagged=[found.case for found in cases.values()],
@@ -110,15 +111,16 @@ def influence(equation: Equation, measures: CaseMeasures, confidence: float) -> 
         leverage_one=[sample.case(row) for row in alone[:MAX_FLAGGED]],
         largest=float(np.fmax.reduce(measures.cooks)),
         joint=joint,
-        without_dominant=refitted.coefficients(confidence) if refitted else None,
+        without_dominant=refitted.coefficients(context.confidence) if refitted else None,
         named=list(dict.fromkeys([*(joint.rows if joint else ()), *dominant])),
     )
 
 
-def _joint(equation: Equation, measures: CaseMeasures, confidence: float) -> Joint | None:
+def _joint(equation: Equation, measures: CaseMeasures, context: Context) -> Joint | None:
     """Closed forms find the likely sets, exactly for least squares and roughly otherwise, and refits judge them."""
     if not (most := min(JOINT_CASES, len(measures.cooks) // CASES_PER_REMOVAL)):
         return None
+    confidence = context.confidence
     before = equation.estimates.coefficients(confidence)[1:]
     least = np.array([c.se or np.inf for c in before]) * JOINT_SHIFT / (1 if equation.link is IDENTITY else 2)
     likely = list(strongest_removals(equation.working, equation.reweighted, measures.leverage, least, most))
@@ -132,26 +134,19 @@ def _joint(equation: Equation, measures: CaseMeasures, confidence: float) -> Joi
                 ratios[j, rows] = abs(after.b - before[j].b) / max(after.se, before[j].se)
         if ratios and max(ratios.values()) > JOINT_SHIFT:
             j, rows = max(ratios, key=ratios.__getitem__)
-            refitted, name, case = refit(rows), equation.design.columns[j].name, equation.problem.sample.case
+            name, case = equation.design.columns[j].name, equation.problem.sample.case
+            refitted = (context.imputations and pooled(equation, context, rows)) or refit(rows)
             assert refitted
             coefficients, residuals = refitted.coefficients(confidence), measures.residuals[list(rows)].tolist()
             return Joint(list(map(case, rows)), name, coefficients[name].b, rows, residuals, coefficients)
     return None
 
 
-def without_flagged(
-    equation: Equation, measures: CaseMeasures, context: Context
-) -> tuple[Refit | None, dict[str, str]]:
-    """With a note, if there is no such model."""
-    if not (flagged := measures.flagged().tolist()):
-        return None, {"without_flagged": "none-flagged"}
-    if not (trimmed := equation.without(flagged)):
-        return None, {"without_flagged": "not-estimable"}
-    return compare_refit(equation, trimmed, context), {}
-
-
 def compare_refit(equation: Equation, refitted: Equation, context: Context) -> Refit:
-    main, other = equation.contrasts(context.confidence), refitted.contrasts(context.confidence)
+    main, other = (
+        equation.contrasts(context.confidence),
+        refitted.contrasts(context.confidence),
+    )
     tested = [name for name in main if name != INTERCEPT and main[name].se and not np.isnan(other[name].p)]
     changed = [name for name in tested if (main[name].p < context.alpha) != (other[name].p < context.alpha)]
     return Refit(len(refitted.data.y), other, changed)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from covary.analysis_type import Context
 from covary.arrays import Floats
 from covary.data.table import Sample
 from covary.errors import CovaryError
@@ -44,8 +45,8 @@ class PooledEstimates(Estimates):
             change = np.linalg.solve(first.root, estimates.root)
             whitened.append(np.linalg.solve(first.root, estimates.b))
             within += change @ estimates.meat @ change.T
-        pooled = Pooled.of(np.array(whitened), within / len(whitened), complete_df)
-        return cls(first.root @ pooled.b, first.root, pooled.covariance, complete_df, pooled)
+        rubin = Pooled.of(np.array(whitened), within / len(whitened), complete_df)
+        return cls(first.root @ rubin.b, first.root, rubin.covariance, complete_df, rubin)
 
     def degrees(self, weights: Floats) -> float:
         return self.pooled.df(weights @ self.root)
@@ -92,6 +93,18 @@ def over_imputations[E: Equation](problem: Problem[E], imputations: Sequence[Sam
     frames = [sample.frame for sample in islice(samples(), max(_STACKED_CELLS // data.x.size, 1))]
     stacked = completed(Sample(problem.sample.variables, pd.concat(frames)), len(frames))
     return replace(completed(next(samples())), pool=pool, stacked=stacked)
+
+
+def pooled[E: Equation](equation: E | None, context: Context, without: Sequence[int] = ()) -> E | None:
+    """A check's refit, perhaps without some rows, made comparable with the estimates that the report gives."""
+    if not (equation and context.imputations):
+        return equation.without(without) if equation and without else equation
+    problem, kept = equation.problem, ~np.isin(np.arange(len(equation.data.y)), without)
+    problem = replace(problem, sample=problem.sample.take(kept), design=equation.design, data=equation.data.take(kept))
+    try:
+        return over_imputations(problem, context.imputations).attempt()
+    except CovaryError:
+        return None
 
 
 def _mean(codings: Sequence[Coding]) -> Coding:

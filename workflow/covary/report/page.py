@@ -78,8 +78,11 @@ def running_head(title: str) -> str:
     if len(main) <= MAX_RUNNING_HEAD:
         return main
     end = max((joint.start() for joint in _JOINT.finditer(title) if joint.start() <= MAX_RUNNING_HEAD), default=0)
-    words = title[: MAX_RUNNING_HEAD + 1].rsplit(" ", 1)[0][:MAX_RUNNING_HEAD]
-    return title[:end] if end > MAX_RUNNING_HEAD // 3 else _JOINT.sub(lambda j: j[0] * (j.end() < len(words)), words)
+    return (
+        title[:end]
+        if end > MAX_RUNNING_HEAD // 4
+        else title[: MAX_RUNNING_HEAD + 1].rsplit(" ", 1)[0][:MAX_RUNNING_HEAD]
+    )
 
 
 def _quoted(path: str, contents: Contents, values: Mapping[str, Any]) -> Markup:

@@ -13,6 +13,7 @@ _RULES = [
         (r"[ \t\r\n]+", " "),
         (r" (?=[,;:)]|\.(?![\d.]))", ""),
         (r"\( ", "("),
+        (r"\b(and|between|by|for|from|in|of|on|or|to|when|where|with|As|With) (?=number of )", r"\1 the "),
         (r"(?<!\.)([.?!])((?:</i>|</a>|”)*)\.(?![.\d])", r"\1\2"),
         (r"”([,.])(?![\d.])", r"\1”"),
         (rf" ?(</?{_BLOCK}\b[^>]*>) ?", r"\1"),

@@ -19,7 +19,7 @@ from covary.arrays import Floats
 from covary.data.table import Sample
 from covary.errors import CovaryError
 from covary.figures.model import Axis, Band, Guide, Line, Panel, Plot, cloud
-from covary.models.curvature import rivals
+from covary.models.curvature import rivals, with_retests
 from covary.models.equation import Problem
 from covary.models.figures import MAX_PANELS, Plots, Surface, case_names, drawn, side_by_side
 from covary.models.outcome import is_two_valued
@@ -61,8 +61,8 @@ def diagnose(spec: MultilevelSpec, context: Context, estimated: Estimated[Multil
     residuals = Plot([Panel(Axis(outcome), Axis("Standardized residual"), layers)])
     return replace(
         estimated,
-        result=replace(result, diagnostics=diagnostics, rivals=rivals(equation, result.terms, context.alpha)),
-        cautions=[*estimated.cautions, *cautions],
+        result=replace(result, diagnostics=diagnostics, rivals=rivals(equation, result.terms, context)),
+        cautions=[*estimated.cautions, *with_retests(equation, cautions, result.outline, context)],
         drawings={**estimated.drawings, "residuals": residuals},
     )
 

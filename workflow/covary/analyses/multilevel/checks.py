@@ -10,7 +10,7 @@ from covary.analyses.multilevel.equation import Mixed
 from covary.analyses.regression.checks import ERROR_RATIO, OUTLIER_SHARE, Curvature, Outlier
 from covary.analysis_type import PRIVATE, Caution, Context
 from covary.arrays import Floats
-from covary.models.curvature import SURE, end_slopes, nonlinearity, squares, unequal_slopes
+from covary.models.curvature import SURE, nonlinearity, squares
 from covary.models.influence import JOINT_SHIFT
 from covary.models.omitted import Omitted, clearest_product
 from covary.stats import least_squares, multilevel
@@ -56,14 +56,7 @@ def check(equation: Mixed, within: Sequence[Term], context: Context) -> tuple[Di
     tests = {name: (curve, curve.r2) for name, curve in curves.items()}
     least = _CURVE_SHARE * freed.mixed.sigma**2 / fit.total_variance
     notable = [name for name, curve in curves.items() if Term.of(name) in within and curve.r2 >= least]
-    curved = nonlinearity(equation, dict(tests.items()), context.alpha, lambda other: other.mixed.marginal_r2, notable)
-    cautions = []
-    for caution in curved:
-        name, unequal = caution.facts["variable"], caution.facts["unequal"]
-        unequal = unequal_slopes(freed, name, context.alpha) if unequal and omitted else unequal
-        cautions.append(
-            replace(caution, facts={**caution.facts, "ends": end_slopes(equation, name), "unequal": unequal})
-        )
+    cautions = nonlinearity(equation, dict(tests.items()), context, lambda e: e.mixed.marginal_r2, notable, freed)
     if omitted:
         codings, products = equation.design.codings, filter(None, omitted.displaced.values())
         slopes = (p for p in products if [codings[name].variable.categorical for name in p.variables] == [False, True])

@@ -72,7 +72,7 @@ def diagnose(spec: RegressionSpec, context: Context, estimated: Estimated[Regres
     if result.event:
         del figures["residuals"]
     result = replace(result, diagnostics=checks.diagnostics, influence=checks.influence, sensitivity=checks.sensitivity)
-    result = replace(result, rivals=rivals(equation, result.terms, context.alpha))
+    result = replace(result, rivals=rivals(equation, result.terms, context))
     slopes = _equal_slopes(equation, result.outline, context)
     cautions = [*estimated.cautions, *with_retests(equation, checks.cautions, result.outline, context)]
     if slopes and slopes.test.p * slopes.tried < SURE and slopes.test.r2 >= NOTABLE_GAIN:

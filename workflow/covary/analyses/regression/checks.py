@@ -19,8 +19,8 @@ from covary.models.influence import (
     compare_refit,
     influence,
     influence_cautions,
-    without_flagged,
 )
+from covary.models.pooling import pooled
 from covary.stats.diagnostics.influence import CaseMeasures, error_ratios
 from covary.stats.diagnostics.residuals import (
     MAX_SHAPIRO_CASES,
@@ -105,7 +105,7 @@ def check(equation: Linear, context: Context, *, equal_variance: bool = True) ->
     """
     measures = equation.measures()
     diagnostics, cautions = _diagnose(equation, measures, context, equal_variance)
-    found = influence(equation, measures, context.confidence)
+    found = influence(equation, measures, context)
     cautions += influence_cautions(found, equation.problem.outcome)
     return Checks(diagnostics, found, _sensitivity(equation, measures, context), cautions, measures)
 
@@ -130,11 +130,11 @@ def _diagnose(
     notes = {name: "not-estimable" if equal_variance else "not-applicable" for name, test in tests.items() if not test}
     notes |= {"shapiro": "too-many-cases"} if equal_variance and fit.n > MAX_SHAPIRO_CASES else {}
     notes |= {} if None in curves else {"reset": "not-estimable"}
-    cautions = nonlinearity(equation, curves, context.alpha, lambda other: other.fit.r2)
+    cautions = nonlinearity(equation, curves, context, lambda other: other.fit.r2)
     if spread and (unequal := _heteroscedasticity(equation, measures, spread)):
         cautions.append(unequal)
     elif outlier and outlier.p_bonferroni < SURE and residuals[outlier.row] ** 2 > OUTLIER_SHARE * fit.ss_residual:
-        refitted = equation.without(outlier.rows)
+        refitted = pooled(equation, context, outlier.rows)
         outlier = replace(outlier, without=refitted.coefficients(context.confidence) if refitted else None)
         cautions.append(Caution("outlier", {"outcome": problem.outcome, "test": outlier}))
     if shapiro and shapiro.p < SURE and fit.n < NORMALITY_CASES and _misshapen(residuals):
@@ -181,17 +181,16 @@ def _outlier(equation: Linear, measures: CaseMeasures) -> Outlier | None:
 
 
 def _sensitivity(equation: Linear, measures: CaseMeasures, context: Context) -> Sensitivity:
-    without, notes = without_flagged(equation, measures, context)
-    ordinary = equation.problem.errors == "classical"
-    robust = (
-        replace(equation.problem, design=equation.design, data=equation.data, errors="hc3").attempt()
-        if ordinary
-        else None
-    )
-    if not robust:
-        return Sensitivity(without, None, notes | {"hc3": "leverage-one" if ordinary else "already-robust"})
-    hc3 = compare_refit(equation, robust, context)
-    return Sensitivity(without, _with_joint_tests(hc3, equation, robust, context.alpha), notes)
+    """Each imputed dataset would flag other cases."""
+    main, flagged = pooled(equation, context) or equation, [] if context.imputations else measures.flagged().tolist()
+    trimmed, ordinary = equation.without(flagged) if flagged else None, equation.problem.errors == "classical"
+    problem = replace(equation.problem, design=equation.design, data=equation.data, errors="hc3")
+    robust = pooled(problem.attempt(), context) if ordinary else None
+    untrimmed = "not-applicable" if context.imputations else "not-estimable" if flagged else "none-flagged"
+    notes = {} if trimmed else {"without_flagged": untrimmed}
+    notes |= {} if robust else {"hc3": "leverage-one" if ordinary else "already-robust"}
+    hc3 = robust and _with_joint_tests(compare_refit(main, robust, context), main, robust, context.alpha)
+    return Sensitivity(compare_refit(main, trimmed, context) if trimmed else None, hc3, notes)
 
 
 def _with_joint_tests(refit: Refit, main: Linear, robust: Linear, alpha: float) -> RobustRefit:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
 from covary.analysis_type import Peer, Presentation
-from covary.findings.models.checks import Checks, checks, worth_telling
+from covary.findings.models.checks import Checks, checks, unheeded, worth_telling
 from covary.findings.models.effects import Effect, Effects, Planned, arranged, omnibus, planned, term_effect
 from covary.findings.models.estimates import Reading, Shift
 from covary.findings.models.movements import Movement, movements
 from covary.findings.models.products import Product, omitted, product
 from covary.findings.verdicts import Direction
 from covary.models.cells import adding_decimals, shares_add_up, statistic
+from covary.models.curvature import SURE
 from covary.models.outline import Predictor
 from covary.models.result import ModelResult
 from covary.models.spec import ModelSpec
@@ -84,6 +85,8 @@ class Found:
     misfitted: Sequence[str]  # the variables whose odds were not proportional
     checks: Checks
     checked: bool
+    minor: Sequence[str]  # the assumptions that surely failed, by too little to raise a caution
+    harmless: bool  # some check is significant, and raised no caution
 
     statistic = staticmethod(statistic)
 
@@ -149,6 +152,8 @@ def judge(
         misfitted=reading.misfitted,
         checks=checks(reading),
         checked=result.influence is not None,
+        minor=[kind for kind, p in unheeded(reading).items() if p < SURE],
+        harmless=any(map(reading.significant, unheeded(reading).values())),
     )
 
 
@@ -169,7 +174,7 @@ def _findings(reading: Reading, design: Design | None, keep: Keep = _everything)
             effects.append(omnibus(reading, term, "anova", probed=free))
         elif free and not term.higher_order and term.name not in three_way:
             effects += filter(None, [term_effect(reading, term)])
-        elif term.kind == "numeric" and term.name not in three_way:
+        elif not (term.higher_order or term.coefficients[1:]) and term.name not in three_way:
             effects += _moderator_slope(reading, term, products)
     contrasts = (planned(reading, name) for name in reading.result.contrasts)
     effects = [each for each in effects if each.path or keep(each)]
@@ -184,6 +189,9 @@ def _moderator_slope(reading: Reading, term: Predictor, products: Sequence[Produ
     where = [reading.model.codings[name] for name, value in effect.given.items() if value == 0]
     others = [simple.estimate for each in own if each.others for simple in each.others.probed[0].simple]
     clear = effect.significant or any(each.direction and each.term == term for each in others)
+    clear = clear and not (
+        term.kind != "numeric" and any(reading.model.codings[name].variable.levels for name in effect.given)
+    )
     return [effect] if clear and all(coding.low <= 0 <= coding.high for coding in where) else []
 
 

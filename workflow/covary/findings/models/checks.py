@@ -10,6 +10,9 @@ from covary.models.collinearity import MODERATE_VIF
 from covary.models.outline import Predictor
 
 _LARGE_RESIDUAL, _MAX_NAMED = 2, 3
+_CHECKS = {"reset": "nonlinearity", "linearity": "nonlinearity", "shapiro": "non-normality", "outlier": "outlier"}
+_CHECKS |= {"breusch_pagan": "heteroscedasticity", "unequal_variance": "heteroscedasticity", "zeros": "zeros"}
+_CHECKS |= {"brant": "non-proportional", "hosmer_lemeshow": "poor-fit"}
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,15 @@ def checks(reading: Reading) -> Checks:
         low_collinearity=result.overlap.worst.per_df < MODERATE_VIF,
         opposed=[pair for pair in result.overlap.close if _opposed(reading, *pair)][:_MAX_NAMED],
     )
+
+
+def unheeded(reading: Reading) -> dict[str, float]:
+    """The p value of each check that raised no caution, by the caution that it could have raised."""
+    parts = vars(reading.result) | vars(getattr(reading.result, "diagnostics", None) or reading.result)
+    tests = [(kind, parts[name]) for name, kind in _CHECKS.items() if parts.get(name)]
+    found = {kind: getattr(test, "p_bonferroni", None) or getattr(test, "p", 0) for kind, test in tests}
+    raised = {caution.kind for caution in reading.shown.cautions}
+    return {kind: p for kind, p in found.items() if kind not in raised}
 
 
 def _opposed(reading: Reading, first: str, second: str, r: float) -> bool:

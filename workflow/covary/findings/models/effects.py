@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import fmean
 from typing import Any, Literal
 
@@ -15,7 +15,6 @@ from covary.stats.design.matrix import Factor
 _MAX_TOLD, _MAX_NULLS, _MAX_PAIRS_TOLD, _MAX_TIERS, _MAX_PAIRS_LISTED = 5, 3, 2, 3, 10
 _LARGE_SAMPLE, _SLIGHT_SHARE, _SLIGHT_BETA = 400, 0.01, 0.1
 _KINDS = ("slope", "difference", "omnibus")
-_SHARES = ("%", "percent", "percentage points")
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,7 @@ class Effect:
     given: Mapping[str, float | str | None] = field(default_factory=dict)  # where it holds; none is at the mean
     sized: bool = False  # it reads well in the variables' own units
     slight: bool = False
+    null_again: bool = False  # a main effect that is not significant, just after another
 
     @property
     def has_means(self) -> bool:
@@ -135,7 +135,8 @@ def coefficient_effect(reading: Reading, name: str) -> Effect | None:
         both = [Mean(mean, found.se) for mean in reversed(found.means)] if found and found.means else []
         return replace(effect, kind="difference", levels=(1, 0), means=both)
     if term.kind != "categorical":
-        return replace(effect, sized=term.kind == "numeric" and _has_units(reading, term))
+        sized = reading.ratio or result.event or reading.has_units(term.name)
+        return replace(effect, sized=term.kind == "numeric" and bool(sized))
     levels = term.levels[name], str(model.baseline(term.name))
     d = next((abs(pair.d) * (1 if c.b > 0 else -1) for pair in pairs.values() if pair.d is not None), None)
     means = () if term.contained else _means(reading, term, levels)
@@ -179,14 +180,6 @@ def _means(reading: Reading, term: Predictor, levels: Sequence[str]) -> list[Any
     if means and term.name in reading.misfitted:
         return [Mean(means[level].observed, means[level].se, True) for level in levels if not reading.has_rare_outcome]
     return [means[level] for level in levels] if means else []
-
-
-def _has_units(reading: Reading, term: Predictor) -> bool:
-    """A scale without units is better told by its direction, as is one percentage against another."""
-    own, outcome = (reading.shown.variables[name].unit for name in (term.name, reading.spec.outcome))
-    if reading.ratio or reading.result.event:
-        return True
-    return bool(own and outcome) and not (own in _SHARES and outcome in _SHARES)
 
 
 def _pairs(reading: Reading, term: Predictor) -> Pairs:
@@ -249,7 +242,14 @@ def arranged(reading: Reading, effects: Sequence[Effect]) -> Effects:
         shared = list(run)
         size = 1 if key is None else 2 if len(shared) == 4 else 3
         sentences += [shared[i : i + size] for i in range(0, len(shared), size)]
+    for (before, *_), after in pairwise(sentences):
+        if all(map(_is_null_main_effect, (before, after[0]))) and not after[0].path:
+            after[0] = replace(after[0], null_again=True)
     return Effects(sentences, rest, [effect.term for effect in nulls] if many else [])
+
+
+def _is_null_main_effect(effect: Effect) -> bool:
+    return effect.kind == "omnibus" and effect.term.contained and not (effect.significant or effect.term.higher_order)
 
 
 def _company(effect: Effect) -> tuple[bool, ...] | None:

@@ -15,6 +15,7 @@ from covary.stats.inference.contrasts import Tested
 
 type Path = tuple[str, ...]
 _NOTABLE_CHANGE = 0.1
+_SHARES = ("%", "percent", "percentage points")
 _ABOUT = 0.05  # how near a ratio must be to a whole number to be called about that
 
 
@@ -88,6 +89,11 @@ class Reading:
         """`p` stands in for its own, as an adjusted one does."""
         significant = self.significant(of.p if p is None else p)
         return Estimate(of, term, self.ratio, Direction.of(of.b) if significant else None)
+
+    def has_units(self, name: str) -> bool:
+        """A scale without units is better told by its direction, as is one percentage against another."""
+        own, outcome = (self.shown.variables[each].unit for each in (name, self.spec.outcome))
+        return bool(own and outcome) and not (own in _SHARES and outcome in _SHARES)
 
     def claimed(self, *paths: Path) -> Path:
         """Of several paths to one test, the one that a hypothesis names, if any does."""

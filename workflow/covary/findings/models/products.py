@@ -22,6 +22,7 @@ class Simple:
     value: float | str
     place: Place | None  # where the value stands, unless the spec chose it
     estimate: Estimate
+    means: Sequence[Any] = ()  # of the two cells, where the moderator is a factor too
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Product:
     counted: tuple[int, int] | None = None  # those significant, and all, when they are too many to tell
     trend: Direction | None = None  # whether a slope of one sign is stronger at the moderator's later values
     apart: Sequence[tuple[str, Direction, float]] = ()  # groups whose slope differs from the reference's, with p
+    sized: bool = False  # its slopes read well in the variables' own units
     shape: Shape | None = None
     rival: Any = None  # a curve that may pass for the interaction
     survives: bool = True
@@ -92,16 +94,19 @@ def product(reading: Reading, term: Predictor, number: int) -> Product:
     focal, *moderators = [slopes.focal, *slopes.moderators] if slopes else term.variables
     table = f"{key}-{number}" if slopes else None
     found = dict[str, Any](table=table, focal=model.terms[focal], moderators=moderators)
+    found["sized"] = not (reading.ratio or result.event) and reading.has_units(focal)
     if (rival := result.rivals.get(term.name)) and significant:
         found |= {"rival": rival, "survives": reading.significant(rival.test.p)}
         found["dwindles"] = statistic(rival.test)[1] < statistic(test)[1] / 2
         curved = [each.facts["variable"] for each in reading.shown.cautions if each.kind == "nonlinearity"]
         stands = found["survives"] and not (found["dwindles"] or reading.shown.parent)
-        found["beside_caution"] = stands and rival.form == "square" and rival.variable in curved
+        found["beside_caution"] = stands and rival.form != "log" and rival.variable in curved
     if significant and term.name in result.curves and (not rival or rival.form != "groups" or found["survives"]):
         found["shape"] = _shape(reading, result.curves[term.name])
     if significant and slopes:
         found |= _probe(reading, term, slopes)
+    if not found.get("survives", True):  # there is no point in mapping an interaction that may be a curve
+        found["probed"] = [replace(each, stretches=[]) for each in found.get("probed", ())]
     made = Product(term, number, path, test, significant, estimate, **found)
     return replace(made, others=_other_groups(reading, made))
 
@@ -138,10 +143,17 @@ def _probe(reading: Reading, term: Predictor, slopes: Any) -> dict[str, Any]:
     probed = []
     for level in levels:
         simple = [
-            Simple(slope.value, _place(reading, moderator, slope.value, values), reading.estimate(slope, focal))
+            Simple(
+                slope.value,
+                _place(reading, moderator, slope.value, values),
+                reading.estimate(slope, focal),
+                _cells(reading, term, focal, slope),
+            )
             for slope in every
             if slope.level == level and not reading.withheld.hides(slope, focal.name, [moderator], reading.model)
         ]
+        if all(each.means for each in simple):  # groups have no order, so the clear differences lead
+            simple.sort(key=lambda each: not each.estimate.direction)
         regions = slopes.regions.get(level, []) if isinstance(slopes.regions, Mapping) else slopes.regions
         probed += [Probed(level, simple, _stretches(regions))] if simple else []
     directions = {each.estimate.direction for level in probed for each in level.simple}
@@ -159,6 +171,12 @@ def _probe(reading: Reading, term: Predictor, slopes: Any) -> dict[str, Any]:
         "probed": probed,
         "apart": [(k, Direction.of(c.b * sign.value), c.p) for k, c in own if reading.significant(c.p)],
     }
+
+
+def _cells(reading: Reading, term: Predictor, focal: Predictor, slope: Any) -> list[Any]:
+    cells, levels = reading.result.cells.get(term.name, ()), (slope.level, reading.model.baseline(focal.name))
+    wanted = [[level if name == focal.name else slope.value for name in term.variables] for level in levels]
+    return [cell for at in wanted for cell in cells if slope.level and list(cell.at) == at]
 
 
 def _place(reading: Reading, name: str, value: Any, values: Sequence[Any]) -> Place | None:
