@@ -17,6 +17,10 @@ _STATES = re.compile(
 )
 # A noun for an act, in a label that does not open with a verb, as "has depression" and "received treatment" do.
 _ACTS = re.compile(r"(?!(had|\w+(ed|(?<!ou)s)) )([\w-]+ ){0,2}\w+(tion|sion|ment|ance|ence|ship)")
+# "switching wells" or "release with a summons", but not "lives with a partner" or "arrested in 2020".
+_EVENTS = re.compile(
+    r"[a-z]+ing( [^?]+)?|(?!(\w+(ed|s|ble|re)|whether|ever) )[a-z]{4,} (after|by|from|of|to|with|within) [^?]+"
+)
 _PERSONS = re.compile(
     r"citizen|driver|drinker|graduate|homeowner|immigrant|member|parent|resident|responder|smoker|student|subscriber"
     r"|survivor|user|vegetarian|veteran|volunteer|voter"
@@ -58,7 +62,7 @@ def names_a_state(label: object, levels: Iterable[str]) -> bool:
 
 def names_an_event(label: object, levels: Sequence[str]) -> bool:
     """Whether "the odds of" can precede the label, when the first level is the event."""
-    act = levels[0].casefold() == "yes" and re.fullmatch(r"\w+ing", str(label))
+    act = levels[0].casefold() == "yes" and _EVENTS.fullmatch(str(label))
     return is_affirmed(levels[0]) and bool(act or names_a_state(label, levels))
 
 
@@ -124,22 +128,26 @@ def level_form(variable: Variable) -> Literal["noun", "presence", "degree", "adj
     return "noun" if levels == {"male", "female"} or all(was(level) == "were" for level in levels) else "adjective"
 
 
+def is_a_level(label: object) -> bool:
+    """One that rises, as a rate does, where an amount such as income has more of it added."""
+    return bool(
+        re.search(r"\b(concentration|distance|index|level|pressure|rate|ratio|score|share|speed)\b", str(label))
+    )
+
+
 def shortened(label: object) -> str:
     """For a second mention: "contact" for "contact with neighbors"."""
     return re.split(" (?:on|with|about|toward|at) ", str(label))[0]
 
 
 def in_units(number: str, unit: str | None, named: bool = True) -> str:
-    """ "3 years", "3%" or "$3". Only a sign is repeated once the unit has been `named`."""
+    """As in "3 years", "3%", "$3" or "3 thousand miles". Unless the unit is to be `named`, only a sign is added."""
     if sign := _CURRENCIES.get(unit or ""):
         return re.sub(r"(?=\d)", sign, number, count=1)
-    return (
-        f"{number}%"
-        if unit == "%"
-        else f"{number} {singular(unit) if number == '1' else unit}"
-        if unit and named
-        else number
-    )
+    if unit == "%" or not (unit and named):
+        return number + "%" * (unit == "%")
+    counted = re.sub("^(hundred|thousand|million|billion)s of ", r"\1 ", unit)
+    return f"{number} {singular(unit) if number == '1' and counted == unit else counted}"
 
 
 def exposure_unit(variable: Variable, amount: float) -> str:

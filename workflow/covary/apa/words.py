@@ -16,6 +16,7 @@ _SMALL = (
 )
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+TAKES_THE = r"((average|mean|total) )?(number|percentage|proportion|share) of "
 _MINOR_WORDS = re.compile(r"a|an|and|as|at|but|by|for|if|in|nor|of|off|on|or|per|so|the|to|up|via|vs\.?|yet")
 
 
@@ -78,7 +79,7 @@ def axis_label(variable: Labelled) -> str:
 def opening(phrase: object) -> Markup:
     """A phrase that opens a sentence, which a numeral or a symbol may not do."""
     text = escape(phrase).strip()
-    text = "the " + text if text.startswith("number of ") else text
+    text = "the " + text if re.match(TAKES_THE, text) else text
     return Markup(capital(str(text))) if text[:1].isalpha() else Markup("The variable ") + text
 
 

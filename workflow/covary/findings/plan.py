@@ -34,7 +34,7 @@ class Checks:
     troubled: bool  # some check failed, and the text has told of it
     fewest: int | None  # the sample, if it was too small for a check to show much
     doubtful: bool  # some check is significant, or a troubled model's finding goes with its most influential cases
-    minor: Sequence[str]  # the assumptions that surely failed, by too little to raise a caution
+    minor: Mapping[str, object]  # the assumptions that surely failed, by too little to raise a caution
 
 
 def plan(
@@ -82,7 +82,9 @@ def checks(sections: Sequence[Any]) -> Checks | None:
     curved = any(product.rival for section in checked for product in getattr(section.found, "told_products", ()))
     opposed = any(getattr(getattr(section.found, "checks", None), "opposed", ()) for section in checked)
     harmless = any(getattr(section.found, "harmless", False) for section in checked)
-    minor = list(dict.fromkeys(kind for section in checked for kind in getattr(section.found, "minor", ())))
+    minor = {kind: of for section in checked for kind, of in getattr(section.found, "minor", {}).items()}
+    if "outliers" in minor:
+        minor.pop("outlier", None)
     refits = (getattr(getattr(section.found, "checks", None), "trimmed", None) or () for section in checked)
     fragile = troubled and any(shift.verdict for shifts in refits for shift in shifts)
     fewest = largest if largest < TOO_FEW_TO_CHECK else None

@@ -13,7 +13,7 @@ from covary.data.table import Sample
 from covary.models.equation import Equation
 from covary.models.outline import Outline
 from covary.models.pooling import pooled
-from covary.stats.design.averages import Averages
+from covary.models.probing import Probe
 from covary.stats.design.matrix import build_design
 from covary.stats.design.terms import Term, uncontained, without
 
@@ -106,7 +106,8 @@ def with_retests(equation: Equation, cautions: Iterable[Caution], model: Outline
             return caution
         others = [t for t in uncontained(terms) if t.name in focal and name not in t.variables]
         retests = [] if caution.facts["unequal"] else [_retest(straight, curved, t, context.alpha) for t in others]
-        found = {"retests": [each for each in retests if each.test.p >= 0], "ends": _end_slopes(curved, name)}
+        ends = [(end, slope.b) for end, slope in Probe.of(curved, context).end_slopes(name)]
+        found = {"retests": [each for each in retests if each.test.p >= 0], "ends": ends}
         return replace(caution, facts={**caution.facts, **found})
 
     return [retested(caution) if caution.kind == "nonlinearity" else caution for caution in cautions]
@@ -118,12 +119,6 @@ def _retest(straight: Equation, curved: Equation, term: Term, alpha: float) -> R
         return Retest(term.name, test, "lost" if was else None)
     before, after = (each.slope_rows([term]) @ each.parameters.b for each in (straight, curved))
     return Retest(term.name, test, "gained" if not was else "reversed" if before @ after < 0 else "kept")
-
-
-def _end_slopes(curved: Equation, name: str) -> list[tuple[float, float]]:
-    """The variable's least and greatest values, each with the slope there."""
-    averages, coding = Averages(curved.design, curved.problem.sample.columns), curved.design.codings[name]
-    return [(end, float(averages.row({name: end}, name) @ curved.estimates.b)) for end in (coding.low, coding.high)]
 
 
 def rivals(equation: Equation, tests: Mapping[str, Any], context: Context) -> dict[str, Rival]:

@@ -18,6 +18,7 @@ from covary.stats.design.terms import Term, uncontained
 from covary.stats.inference.contrasts import Contrast, Estimates
 
 PERCENTILES = (16, 50, 84)
+_BULK = (10, 90)  # the percentiles at which a curve is described, since its very ends rest on few cases
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Curve:
 
     turning_point: float
     inside: bool
-    at_low: Contrast = field(metadata=PRIVATE)  # the slopes at the ends of the data
+    at_low: Contrast = field(metadata=PRIVATE)  # the slopes near the ends of the data
     at_high: Contrast = field(metadata=PRIVATE)
 
 
@@ -212,15 +213,18 @@ class Probe:
             regions.append(Region(low, high, int(np.sign(middle.b)) * (middle.p < alpha), float(total / totals.sum())))
         return bounds, regions
 
+    def end_slopes(self, name: str) -> list[tuple[float, Contrast]]:
+        coding, row = self.design.codings[name], self.averages.row
+        low, high = np.percentile(self.averages.columns[name], _BULK, method="nearest").tolist()
+        ends = (low, high) if low < high else (coding.low, coding.high)
+        return [(end, self.estimates.contrast(row({name: end}, name), self.context.confidence)) for end in ends]
+
     def curves(self) -> dict[str, Curve]:
         curves = {}
         for term in uncontained(self.design.terms):
             if term.degree == 2 and len(term.variables) == 1:
                 name, coding = term.variables[0], self.design.codings[term.variables[0]]
-                low, high = (
-                    self.estimates.contrast(self.averages.row({name: end}, slope_of=name), self.context.confidence)
-                    for end in (coding.low, coding.high)
-                )
-                turn = coding.low + (coding.high - coding.low) * low.b / (low.b - high.b) if low.b != high.b else np.nan
+                (start, low), (end, high) = self.end_slopes(name)
+                turn = start + (end - start) * low.b / (low.b - high.b) if low.b != high.b else np.nan
                 curves[term.name] = Curve(turn, coding.low < turn < coding.high, low, high)
         return curves

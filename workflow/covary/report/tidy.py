@@ -5,6 +5,8 @@ import re
 
 from markupsafe import Markup
 
+from covary.apa.words import TAKES_THE
+
 SHORT_PARAGRAPH, LONG_PARAGRAPH = 260, 1000  # characters
 _BLOCK = r"(?:p|h\d|div|section|figure|figcaption|li|ul|ol|dl|dt|dd|nav|header|main|body)"
 _RULES = [
@@ -13,7 +15,10 @@ _RULES = [
         (r"[ \t\r\n]+", " "),
         (r" (?=[,;:)]|\.(?![\d.]))", ""),
         (r"\( ", "("),
-        (r"\b(and|between|by|for|from|in|of|on|or|to|when|where|with|As|With) (?=number of )", r"\1 the "),
+        (
+            rf"(,|\b(?:and|between|by|for|from|in|of|on|or|predict|to|when|where|[Ww]ith|[Aa]s)) (?={TAKES_THE})",
+            r"\1 the ",
+        ),
         (r"(?<!\.)([.?!])((?:</i>|</a>|”)*)\.(?![.\d])", r"\1\2"),
         (r"”([,.])(?![\d.])", r"\1”"),
         (rf" ?(</?{_BLOCK}\b[^>]*>) ?", r"\1"),

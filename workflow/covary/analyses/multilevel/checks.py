@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from covary.analyses.multilevel.equation import Mixed
-from covary.analyses.regression.checks import ERROR_RATIO, OUTLIER_SHARE, Curvature, Outlier
+from covary.analyses.regression.checks import ERROR_RATIO, OUTLIER_SHARE, Curvature, Outlier, notable_spread
 from covary.analysis_type import PRIVATE, Caution, Context
 from covary.arrays import Floats
 from covary.models.curvature import SURE, nonlinearity, squares
@@ -21,7 +21,6 @@ from covary.stats.inference.contrasts import ChiSquareTest, Contrast, FTest
 _WORTH_A_REFIT = 1.1  # the ratio of a slope's sandwich error to its own
 _MAX_OUTLIERS = 10  # each takes a refit
 _CURVE_SHARE = 0.05  # of the residual variance, since growth and the groups' differences can dwarf any curve in R²
-_SPREAD_RATIO = 1.5  # between the residuals' SDs in the outer thirds of the predictions
 
 
 @dataclass(frozen=True)
@@ -61,10 +60,10 @@ def check(equation: Mixed, within: Sequence[Term], context: Context) -> tuple[Di
         codings, products = equation.design.codings, filter(None, omitted.displaced.values())
         slopes = (p for p in products if [codings[name].variable.categorical for name in p.variables] == [False, True])
         cautions.append(Caution("varying-slope", {"omitted": omitted, "product": next(slopes, None)}))
-    wider, ratios = max(fan, 1 / fan) if fan else 0, _sandwich_ratios(freed)
+    ratios = _sandwich_ratios(freed)
     sizes = {
         "se_ratio": float(ratios.max()) if ratios.max() > ERROR_RATIO else None,
-        "ratio": wider if wider > _SPREAD_RATIO else None,
+        "ratio": notable_spread(fan),
     }
     if spread and spread.p < SURE and any(sizes.values()):
         slope = equation.design.columns[ratios.argmax()].name
@@ -128,9 +127,11 @@ def _outlier(equation: Mixed, confidence: float) -> Outlier | None:
         return None
     own = coefficients[-1]
     found = Outlier(case(row), own.t, min(own.p * len(residuals), 1), own.b, round(own.df), row)
-    if not (found.p_bonferroni < SURE and residuals[row] ** 2 > OUTLIER_SHARE * residuals @ residuals):
-        return found
-    others = {other: case(other) for other in takewhile(is_outlier, next_rows)}
+    matters = residuals[row] ** 2 > OUTLIER_SHARE * residuals @ residuals
+    tried = next_rows[: None if matters else 1] if found.p_bonferroni < SURE else []
+    others = {other: case(other) for other in takewhile(is_outlier, tried)}
+    if not (tried and matters):
+        return replace(found, others=others)
     without = dict(zip(equation.design.names, marked(row, *others) if others else coefficients, strict=False))
     return replace(found, without=without, others=others, uncounted=len(others) == len(next_rows))
 

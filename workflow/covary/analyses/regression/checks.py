@@ -35,6 +35,7 @@ from covary.stats.inference.contrasts import ChiSquareTest, FTest, Tested
 # A caution needs a departure that is both sure and this large.
 ERROR_RATIO = 1.2  # between a slope's HC3 and classical standard errors
 OUTLIER_SHARE = 0.05  # of the residual sum of squares
+_SPREAD_RATIO = 1.5  # between the residuals' SDs in the outer thirds of the predictions
 NAMED_OUTLIERS = 4
 SKEW, KURTOSIS = 1, 2
 NORMALITY_CASES = 100  # from which the tests hold whatever the residuals' shape
@@ -157,9 +158,13 @@ def _heteroscedasticity(equation: Linear, measures: CaseMeasures, test: ChiSquar
     if max(worst := float(ratios[np.argmax(np.abs(np.log(ratios)))]), 1 / worst) <= ERROR_RATIO:
         return None
     ratio = spread_ratio(equation.data.y - measures.residuals, weighted_residuals(equation, measures))
-    facts = {"outcome": equation.problem.outcome, "test": test, "ratio": max(ratio, 1 / ratio) if ratio else np.nan}
+    facts = {"outcome": equation.problem.outcome, "test": test, "ratio": notable_spread(ratio)}
     facts |= {"rising": ratio > 1, "robust": equation.problem.errors != "classical", "se_ratio": worst}
     return Caution("heteroscedasticity", facts)
+
+
+def notable_spread(ratio: float) -> float | None:
+    return wider if ratio and (wider := max(ratio, 1 / ratio)) > _SPREAD_RATIO else None
 
 
 def _outlier(equation: Linear, measures: CaseMeasures) -> Outlier | None:

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
 from covary.analysis_type import Peer, Presentation
-from covary.findings.models.checks import Checks, checks, unheeded, worth_telling
+from covary.findings.models.checks import Checks, checks, minor, unheeded, worth_telling
 from covary.findings.models.effects import Effect, Effects, Planned, arranged, omnibus, planned, term_effect
 from covary.findings.models.estimates import Reading, Shift
 from covary.findings.models.movements import Movement, movements
 from covary.findings.models.products import Product, omitted, product
 from covary.findings.verdicts import Direction
 from covary.models.cells import adding_decimals, shares_add_up, statistic
-from covary.models.curvature import SURE
 from covary.models.outline import Predictor
 from covary.models.result import ModelResult
 from covary.models.spec import ModelSpec
@@ -71,6 +70,7 @@ class Found:
     told_products: Sequence[Product]
     omitted: Product | None
     products_lead: bool
+    early: int  # the sentences that come before a leading product, because they test earlier hypotheses
     contrasts: Sequence[Planned]
     shifts: Sequence[Shift]  # since the earlier model, or since each predictor's own step
     crude: Sequence[Shift]
@@ -85,7 +85,7 @@ class Found:
     misfitted: Sequence[str]  # the variables whose odds were not proportional
     checks: Checks
     checked: bool
-    minor: Sequence[str]  # the assumptions that surely failed, by too little to raise a caution
+    minor: Mapping[str, Predictor | None]  # what surely failed by too little for a caution, with any curve's cause
     harmless: bool  # some check is significant, and raised no caution
 
     statistic = staticmethod(statistic)
@@ -119,6 +119,7 @@ def judge(
     unsaid = [e.term for sentence in effects.sentences for e in sentence if e.significant and not e.has_means]
     shares = [getattr(step.fit, "r2", 0) for step in result.steps or [] if spec.blocks]
     step_decimals, shifts = adding_decimals(shares), _shifts(reading, since, effects)
+    leads = bool(told) and _leads(reading, told[0], effects, design)
     kept, steady = _kept(reading, since, effects, shifts) if since else ([], True)
     return Found(
         ratio=reading.ratio,
@@ -137,7 +138,10 @@ def judge(
         products=everything.products,
         told_products=told,
         omitted=omitted(reading),
-        products_lead=bool(told) and _leads(reading, told[0], effects, design),
+        products_lead=leads,
+        early=sum(reading.rank(each[0].path) < reading.rank(told[0].path) for each in effects.sentences)
+        if leads
+        else 0,
         contrasts=news.contrasts,
         shifts=shifts,
         alone=None if since else _alone(reading),
@@ -152,7 +156,7 @@ def judge(
         misfitted=reading.misfitted,
         checks=checks(reading),
         checked=result.influence is not None,
-        minor=[kind for kind, p in unheeded(reading).items() if p < SURE],
+        minor=minor(reading),
         harmless=any(map(reading.significant, unheeded(reading).values())),
     )
 
@@ -176,9 +180,12 @@ def _findings(reading: Reading, design: Design | None, keep: Keep = _everything)
             effects += filter(None, [term_effect(reading, term)])
         elif not (term.higher_order or term.coefficients[1:]) and term.name not in three_way:
             effects += _moderator_slope(reading, term, products)
-    contrasts = (planned(reading, name) for name in reading.result.contrasts)
-    effects = [each for each in effects if each.path or keep(each)]
-    return News(effects, products, list(filter(None, contrasts)))
+    contrasts = list(filter(None, (planned(reading, name) for name in reading.result.contrasts)))
+    # Planned comparisons of a factor's levels take the place of all its pairs.
+    effects = [
+        replace(e, pairs=None) if e.test and e.term.name in (c.variable for c in contrasts) else e for e in effects
+    ]
+    return News([each for each in effects if each.path or keep(each)], products, contrasts)
 
 
 def _moderator_slope(reading: Reading, term: Predictor, products: Sequence[Product]) -> list[Effect]:
@@ -254,11 +261,10 @@ def _host(reading: Reading, peers: Sequence[Peer]) -> str | None:
 
 
 def _leads(reading: Reading, first: Product, effects: Effects, design: Design | None) -> bool:
-    """An interaction is the question, unless a hypothesis or the steps put it later."""
-    if not effects.sentences or design == "factorial":
+    """An interaction is the question, unless hypotheses are about other things or the steps put it later."""
+    if first.path or not effects.sentences or design == "factorial":
         return True
-    own, other = reading.rank(first.path), reading.rank(effects.sentences[0][0].path)
-    return own < other or (own == other and not reading.spec.blocks)
+    return not (effects.sentences[0][0].path or reading.spec.blocks)
 
 
 def _steps(reading: Reading) -> list[Step]:

@@ -7,6 +7,7 @@ from typing import Any
 from covary.findings.models.estimates import Reading, Shift
 from covary.findings.verdicts import Direction
 from covary.models.collinearity import MODERATE_VIF
+from covary.models.curvature import SURE
 from covary.models.outline import Predictor
 
 _LARGE_RESIDUAL, _MAX_NAMED = 2, 3
@@ -38,6 +39,7 @@ class Checks:
     without_outlier: Sequence[Shift] | None
     trimmed: Sequence[Shift] | None  # those that move or lose significance without the flagged cases
     robust: Robust | None
+    significant: Sequence[str]  # the checks, by the caution that each can raise
     low_collinearity: bool
     opposed: Sequence[tuple[str, str, float]]  # nearly collinear predictors whose slopes offset each other, with r
 
@@ -75,18 +77,33 @@ def checks(reading: Reading) -> Checks:
         without_outlier=worth_telling(shifts(without_outlier)) if without_outlier else None,
         trimmed=moved if trimmed and not reading.ratio else None,
         robust=_robust(reading, robust, shifts(robust.coefficients)) if robust else None,
+        significant=[kind for kind, p in _p_values(reading).items() if reading.significant(p)],
         low_collinearity=result.overlap.worst.per_df < MODERATE_VIF,
         opposed=[pair for pair in result.overlap.close if _opposed(reading, *pair)][:_MAX_NAMED],
     )
 
 
+def _parts(reading: Reading) -> dict[str, Any]:
+    return vars(reading.result) | vars(getattr(reading.result, "diagnostics", None) or reading.result)
+
+
+def _p_values(reading: Reading) -> dict[str, float]:
+    """Of each check, by the caution that it can raise."""
+    tests = [(kind, test) for name, kind in _CHECKS.items() if (test := _parts(reading).get(name))]
+    return {kind: test.p_bonferroni if kind == "outlier" else test.p for kind, test in tests}
+
+
 def unheeded(reading: Reading) -> dict[str, float]:
-    """The p value of each check that raised no caution, by the caution that it could have raised."""
-    parts = vars(reading.result) | vars(getattr(reading.result, "diagnostics", None) or reading.result)
-    tests = [(kind, parts[name]) for name, kind in _CHECKS.items() if parts.get(name)]
-    found = {kind: getattr(test, "p_bonferroni", None) or getattr(test, "p", 0) for kind, test in tests}
     raised = {caution.kind for caution in reading.shown.cautions}
-    return {kind: p for kind, p in found.items() if kind not in raised}
+    return {kind: p for kind, p in _p_values(reading).items() if kind not in raised}
+
+
+def minor(reading: Reading) -> dict[str, Predictor | None]:
+    parts, sure = _parts(reading), [kind for kind, p in unheeded(reading).items() if p < SURE]
+    squares = parts.get("curvature") or getattr(parts.get("linearity"), "predictors", {})
+    curved = min((name for name in squares if squares[name].p < SURE), key=lambda name: squares[name].p, default="")
+    kinds = ["outliers" if kind == "outlier" and parts["outlier"].others else kind for kind in sure]
+    return {kind: reading.model.terms.get(curved) if kind == "nonlinearity" else None for kind in kinds}
 
 
 def _opposed(reading: Reading, first: str, second: str, r: float) -> bool:

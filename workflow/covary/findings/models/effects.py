@@ -270,6 +270,7 @@ class Planned:
     estimate: Estimate
     variable: str | None = None
     sides: Sequence[Sequence[str]] = ()  # of levels, or else of predictors
+    leads: bool = False  # no other finding tests an earlier hypothesis
 
 
 def planned(reading: Reading, name: str) -> Planned | None:
@@ -278,7 +279,9 @@ def planned(reading: Reading, name: str) -> Planned | None:
         return None
     references = [Factor(variable.name, level=variable.reference).name for variable in model.references]
     weights = {key: weight for key, weight in typed.items() if weight and key not in references}
-    found = Planned(name, reading.claimed(("contrasts", name)), reading.estimate(reading.result.contrasts[name]))
+    path = reading.claimed(("contrasts", name))
+    leads = bool(path) and all(each[0] == "contrasts" for each in reading.claims[: reading.rank(path)])
+    found = Planned(name, path, reading.estimate(reading.result.contrasts[name]), leads=leads)
     terms = {t.name: t for t in model.model if not (t.contained or t.higher_order) and weights.keys() & t.levels}
     if not terms or weights.keys() - {key for term in terms.values() for key in term.levels}:
         return found

@@ -54,7 +54,7 @@ class Shift:
     name: str
     before: Estimate
     after: Estimate
-    move: Direction | None  # none when it stayed much the same
+    move: Direction | None  # none when it stayed much the same, or was never significant
     verdict: Literal["lost", "gained"] | None  # of significance
 
     @property
@@ -108,7 +108,7 @@ class Reading:
             before, after = (self.estimate(each[name], self.model.term_of(name)) for each in (old, new))
             after = replace(after, decimals=len(before.numbers[0].partition(".")[2]))
             gap, tested = after.of.b - before.of.b, (bool(before.direction), bool(after.direction))
-            moved = abs(gap) > (_NOTABLE_CHANGE * abs(before.of.b) if any(tested) else before.of.se)
+            moved = any(tested) and abs(gap) > _NOTABLE_CHANGE * abs(before.of.b)
             move = Direction.of(gap) if moved and before.numbers[0] != after.numbers[0] else None
             verdict: Literal["lost", "gained"] = "lost" if before.direction else "gained"
             found.append(Shift(name, before, after, move, verdict if sum(tested) == 1 else None))

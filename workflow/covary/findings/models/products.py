@@ -107,8 +107,16 @@ def product(reading: Reading, term: Predictor, number: int) -> Product:
         found |= _probe(reading, term, slopes)
     if not found.get("survives", True):  # there is no point in mapping an interaction that may be a curve
         found["probed"] = [replace(each, stretches=[]) for each in found.get("probed", ())]
+    elif model.codings[moderators[0] if moderators else focal].centre and reading.spec.at is None:
+        found["probed"] = [_without_told(reading, model.terms[focal], each) for each in found.get("probed", ())]
     made = Product(term, number, path, test, significant, estimate, **found)
     return replace(made, others=_other_groups(reading, made))
+
+
+def _without_told(reading: Reading, focal: Predictor, probed: Probed) -> Probed:
+    """At the moderator's mean, the estimate is the focal coefficient, which a hypothesis may have had told."""
+    told = focal.coefficients[1:] == [] and reading.claimed(("coefficients", focal.coefficients[0]))
+    return replace(probed, simple=[each for each in probed.simple if not (told and each.place == "middle")])
 
 
 def _other_groups(reading: Reading, whole: Product) -> Product | None:
