@@ -40,6 +40,7 @@ class Contrasted:
     incomplete: float
     d: float
     p: float
+    sizes: tuple[int, int] = field(metadata=PRIVATE)
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ def _contrasted(
         if spread
         else (np.nan,) * 2
     )
-    return Contrasted(name, level, whole.mean(), rest.mean(), float(d), float(p))
+    return Contrasted(name, level, whole.mean(), rest.mean(), float(d), float(p), (len(whole), len(rest)))
 
 
 def beside(whole: object, complete: object, sample: Sample, min_cell: int) -> list[Beside]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from covary.analyses.correlation.spec import CorrelationSpec
-from covary.analyses.descriptives.analysis import describe
+from covary.analyses.descriptives.analysis import describe, nesting
 from covary.analyses.descriptives.result import Descriptives
 from covary.analyses.descriptives.spec import DescriptivesSpec
 from covary.analyses.report_data import ReportData
@@ -14,6 +14,8 @@ from covary.analyses.runner import Analysis, Rows
 from covary.analysis_type import Estimated
 from covary.data.dataset import Flow
 from covary.data.table import Sample, Variable
+from covary.models.spec import ModelSpec
+from covary.spec.report import AnalysisSpec
 from covary.stats.correlation.estimators import matrix, pairs_of
 
 _CORRELATED = range(3, 13)  # numbers of variables whose correlations fit beside their means
@@ -34,35 +36,49 @@ def overview(data: ReportData) -> Overview:
     sample = data.dataset.sample.only(data.used).take(data.rows)
     spec = DescriptivesSpec.model_construct(type="descriptives", variables=data.described)
     result = describe(data.context_of(sample), data.described, None, {})
-    result = replace(result, analysed=_analysed(data, result))
+    cluster = next((name for spec in data.analyses.values() for name in spec.identifying()), None)
+    nested = nesting(sample, cluster) if cluster else None
+    result = replace(result, analysed=_analysed(data, result, cluster), nesting=nested)
     descriptives = Analysis(spec, Estimated(result), sample.variables, Rows(len(sample), len(sample)))
     grouping = data.grouping.variables[data.report.for_each] if data.report.for_each else None
     return Overview(descriptives, data.dataset.flow.about(data.used), sample.variables, grouping, sample.has_cases)
 
 
-def _analysed(data: ReportData, everyone: Descriptives) -> Descriptives:
+def _analysed(data: ReportData, everyone: Descriptives, cluster: str | None) -> Descriptives:
     """The variables that no `descriptives` has, over the rows that entered some other analysis."""
     specs = list(data.analyses.values())
     others = [spec for spec in specs if not isinstance(spec, DescriptivesSpec)]
     rows = np.logical_or.reduce([data.analysed_rows(spec) for spec in others] or [data.rows])
     whole = [spec for spec in specs if not (rows & ~data.selected(spec)).any()]
     declared = {name for spec in whole if isinstance(spec, DescriptivesSpec) for name in data.needed_by(spec)}
+    declared |= {name for spec in whole for name in _in_cells(data, spec)}
     names = [name for name in data.described if name not in declared and any(name in data.needed_by(s) for s in others)]
     names = _of_one_kind([data.dataset.sample.variables[name] for name in names])
-    sample = data.dataset.sample.only(names).take(rows)
+    sample = data.dataset.sample.only([*names, *filter(None, [cluster])]).take(rows)
     codes = {getattr(spec, "by", "") for spec in others}.intersection(names)
     known = {name: everyone.variables[name] for name in names if len(sample) == everyone.n and name not in codes}
     for name in codes:
         sample = sample.as_categorical(name)  # a code for groups has no mean
     matrices = [spec for spec in whole if isinstance(spec, CorrelationSpec) and spec.has_triangle]
-    by = None if matrices or len(names) < 2 else _grouping(data, sample)
-    found = describe(data.context_of(sample), [name for name in names if name != by], by, known)
+    by = None if matrices or len(names) < 2 else _grouping(data, sample.only(names))
+    found = describe(data.context_of(sample), [name for name in names if name != by], by, known, cluster)
     if matrices:
         return replace(found, in_a_matrix=[n for n in found.numeric if any(n in spec.variables for spec in matrices)])
     if by or len(found.numeric) not in _CORRELATED:
         return found
     r, _ = matrix(columns := [sample.columns[name] for name in found.numeric])
     return replace(found, correlations={pair: float(r[pair]) for pair in pairs_of(columns)})
+
+
+def _in_cells(data: ReportData, spec: AnalysisSpec) -> list[str]:
+    """The outcome and the factors of a factorial design, which its table of cell means describes."""
+    if not isinstance(spec, ModelSpec) or spec.type != "regression" or spec.blocks or spec.select or spec.identifying():
+        return []
+    terms, variables = spec.plan(data.exists).predictors, data.dataset.sample.variables
+    factors = {name for term in terms for name in term.variables}
+    crossed = len(factors) > 1 and any(factors == set(term.variables) for term in terms)
+    is_design = crossed and all(variables[name].categorical for name in factors)
+    return [spec.outcome, *factors] if is_design and not variables[spec.outcome].categorical else []
 
 
 def _of_one_kind(variables: Sequence[Variable]) -> list[str]:

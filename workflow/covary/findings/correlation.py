@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from covary.analyses.correlation.exhibits import gives_means, joins_parent, upper_triangle
 from covary.analyses.correlation.result import Comparison, Kind, Matrix, Pair
@@ -57,6 +58,7 @@ class Span:
 
     n: int
     r: tuple[float, float]
+    size: tuple[float, float]
     p: tuple[float, float]
     band: tuple[int, int]
     direction: Direction | None  # if they share one
@@ -64,15 +66,17 @@ class Span:
 
 @dataclass(frozen=True)
 class Echo:
-    """The verdicts that a variant shares with its parent."""
+    """The verdicts that a variant shares with the matrix that was told before it."""
 
     n: int
-    gap: float  # the largest between their estimates
+    link: Link  # of those, the one whose estimate changed most
+    before: float
 
 
 @dataclass(frozen=True)
 class Findings:
     claimed: Sequence[Link]  # the tests of hypotheses
+    retold: bool  # an earlier matrix had these pairs
     echo: Echo | None
     perfect: Sequence[Link]
     # What follows is about the pairs that are left.
@@ -91,7 +95,7 @@ class Findings:
     isolated: Sequence[str]
     trivial: Sequence[Link]
     contrary: Sequence[Link]
-    fragile: bool  # some significant pair would not survive Bonferroni's adjustment
+    fragile: int  # the significant pairs that would not survive Holm's adjustment
     overturned: Sequence[Pair]  # significant partials of the opposite sign to clear zero-order correlations
     dissolved: Sequence[Pair]  # partials near zero, of clear correlations that were at least twice that
     comparisons: Mapping[str, Direction | None]  # those that differ
@@ -112,7 +116,8 @@ def judge(spec: CorrelationSpec, result: Matrix, shown: Presentation) -> Finding
     claimed = list({key: links[key] for key, hypothesis in about if hypothesis.is_about(hypothesis.path)}.values())
     told = {key for key, _ in about}
     left = [link for key, link in links.items() if key not in told]
-    echo, left = (None, left) if full else _echo(spec, left, shown)
+    base = _base(spec, shown)
+    echo, left = _echo(base, left, shown) if base and not full else (None, left)
     rest = [link for link in left if not link.estimate.perfect] if len(result.listed) > 1 else left
     significant = [link for link in rest if link.significant]
     nulls = [link for link in rest if not link.significant]
@@ -125,12 +130,15 @@ def judge(spec: CorrelationSpec, result: Matrix, shown: Presentation) -> Finding
     linked = {name for link in links.values() if link.significant or link.estimate.perfect for name in link.names}
     unlinked = {name for link in nulls for name in link.names} - linked
     changes = [(p, pattern(p.zero_order, p.r)) for p in result.listed if p.zero_order and p.clear_before]
+    ps = sorted(link.p for link in links.values() if link.p >= 0)
+    barred = next((p for i, p in enumerate(ps) if not shown.style.significant(p * (len(ps) - i))), 1)
     notes: dict[Note, list[Pair]] = defaultdict(list)
     for pair in result.listed:
         if pair.note and not (pair.note == "constant" and set(pair.names) & set(result.constant)):
             notes[pair.note].append(pair)
     return Findings(
         claimed=claimed,
+        retold=base is not None,
         echo=echo,
         perfect=[k for k in left if k.estimate.perfect and k.estimate.note != "boundary" and len(result.listed) > 1],
         others=len(rest) < len(links),
@@ -148,7 +156,7 @@ def judge(spec: CorrelationSpec, result: Matrix, shown: Presentation) -> Finding
         isolated=[name for name in spec.variables if name in unlinked and significant and not exhaustive],
         trivial=[link for link in (*claimed, *significant) if link.trivial],
         contrary=[link for link in (*claimed, *left) if link.contrary],
-        fragile=spec.adjust == "none" and any(link.p * result.tests >= shown.style.alpha for link in significant),
+        fragile=sum(link.p >= barred for link in significant) if spec.adjust == "none" else 0,
         overturned=[pair for pair, change in changes if change == "reversed" and pair.deciding_p < shown.style.alpha],
         dissolved=[p for p, change in changes if change == "near-zero" and abs(p.zero_order or 0) >= 2 * NEAR_ZERO],
         comparisons={key: _stronger(c) for key, c in result.comparisons.items() if shown.style.significant(c.p)},
@@ -178,25 +186,35 @@ def _span(links: Sequence[Link]) -> Span | None:
         return None
     r, p, band = sorted(k.estimate.r for k in links), sorted(k.p for k in links), sorted(k.band for k in links)
     shared = links[0].direction if len({link.direction for link in links}) == 1 else None
-    return Span(len(links), (r[0], r[-1]), (p[0], p[-1]), (band[0], band[-1]), shared)
+    sizes = min(map(abs, r)), max(map(abs, r))
+    return Span(len(links), (r[0], r[-1]), sizes, (p[0], p[-1]), (band[0], band[-1]), shared)
 
 
-def _echo(spec: CorrelationSpec, links: list[Link], shown: Presentation) -> tuple[Echo | None, list[Link]]:
-    """A variant that mostly agrees with its parent tells only the pairs on which it does not."""
-    parent = shown.parent
-    if not (parent and isinstance(parent.spec, CorrelationSpec) and len(links) > 2):
-        return None, links
-    if (parent.spec.variables, parent.spec.reference) != (spec.variables, spec.reference):
-        return None, links
-    gaps, changed = [], []
+def _base(spec: CorrelationSpec, shown: Presentation) -> Matrix | None:
+    """Its parent, or else an earlier matrix of these pairs without the controls."""
+    for peer in filter(None, (shown.parent, *shown.earlier)):
+        if isinstance(old := peer.spec, CorrelationSpec) and old.reference == spec.reference:
+            alike = all(getattr(old, key) == getattr(spec, key) for key in ("method", "where", "adjust", "alternative"))
+            related = peer is shown.parent or (alike and spec.control and not old.control)
+            if related and set(spec.variables) <= set(old.variables):
+                return cast(Matrix, peer.result)
+    return None
+
+
+def _echo(base: Matrix, links: list[Link], shown: Presentation) -> tuple[Echo | None, list[Link]]:
+    """A matrix that mostly agrees with an earlier one tells only the pairs on which it does not."""
+    same, changed = [], []
     for link in links:
-        before = parent.result.pairs[link.names[0]][link.names[1]]
-        same = before.defined and shown.style.significant(before.deciding_p) == link.significant
-        if same and not (link.significant and Direction.of(before.r) is not link.direction):
-            gaps.append(abs(before.r - link.estimate.r))
+        if not (before := base.pairs[link.names[0]][link.names[1]]).defined:
+            return None, links
+        agrees = shown.style.significant(before.deciding_p) == link.significant
+        if agrees and not (link.significant and Direction.of(before.r) is not link.direction):
+            same.append((link, before.r))
         else:
             changed.append(link)
-    return (Echo(len(gaps), max(gaps)), changed) if len(gaps) > 2 * len(changed) else (None, links)
+    if len(links) <= 2 or len(same) <= len(changed):
+        return None, links
+    return Echo(len(same), *max(same, key=lambda pair: abs(pair[0].estimate.r - pair[1]))), changed
 
 
 def _featured(significant: Sequence[Link]) -> tuple[float | None, Sequence[Link]]:

@@ -1,6 +1,6 @@
 """What is worth telling of a sample, and of the differences between its groups."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -26,7 +26,7 @@ class Difference:
     significant: bool
     groups: Mapping[str, Summary]  # those that were compared
     direction: Direction | None = None  # of the later of two means
-    apart: Mapping[str, Sequence[str]] | None = None  # each of several groups, with those that it clearly exceeds
+    apart: Mapping[str, Mapping[str, float]] | None = None  # each group, and its p against those that it exceeds
     widest: tuple[str, str, str] | None = None  # the category whose share varies most, and where it is most and least
 
 
@@ -40,7 +40,8 @@ class Findings:
     counted: Mapping[str, Mapping[str, int]]  # in sentences
     averaged: Sequence[str]
     correlations: tuple[float, float] | None  # the least and the greatest
-    skewed: Mapping[str, Direction]
+    skewed: Sequence[tuple[Direction, Sequence[str]]]
+    of_clusters: Collection[str]  # variables whose levels are kinds of cluster, so that their nouns cannot count rows
     told: Sequence[Difference]  # one by one, with the tests of hypotheses first
     also: Sequence[Difference]  # further significant ones
     nulls: Sequence[Difference]
@@ -58,16 +59,15 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
     tabled = bool(sample.groups) or not (few_counts and len(means) <= _IN_WORDS and opening)
     yields = opening and shown.length == "brief" and any(isinstance(p.spec, DescriptivesSpec) for p in shown.later)
     skewed = {name: Direction.of(s.skew) for name, s in sample.numeric.items() if _is_skewed(s, name, sample)}
+    skewed = {} if shown.length == "brief" else skewed
     usable = [n for n, s in means.items() if s.n >= shown.min_cell and s.sd > 0 and n not in sample.indicators]
     outcomes = [name for peer in shown.later if (name := _outcome(peer.spec)) in usable]
     averaged = usable if len(means) <= _IN_WORDS else list(dict.fromkeys(outcomes))[:_IN_WORDS]
     r = sorted(value for value in sample.correlations.values() if abs(value) <= 1)
     averaged = averaged or ([] if r else usable[:1])
     models = [p for p in shown.later if p.spec.type in _OF_CATEGORIES and _outcome(p.spec) == sample.by and opening]
-    model = next(
-        (peer.name for peer in models if peer.result.n == sample.n),
-        None,
-    )
+    model = next((peer.name for peer in models if peer.result.n == sample.n), None)
+    once_each = sample.nesting.constant if sample.nesting else {}
     if model:
         averaged = []
     elif sample.groups:
@@ -79,6 +79,8 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
     significant, room = [test for test in rest if test.significant], None if shown.length == "full" else _TESTS_TOLD
     parts = [part for group in sample.groups.values() for part in group.variables.values()]
     short = [(name, each) for name, each in counts.items() if len(each) <= _LEVELS_IN_WORDS]
+    clusters = [(name, each.counts) for name, each in once_each.items() if isinstance(each, CategorySummary)]
+    clusters = [(name, each) for name, each in clusters if name == sample.by or name in dict(short)]
     sizes = {level: group.n for level, group in sample.groups.items() if not shown.variables[str(sample.by)].repeated}
     return Findings(
         sample=sample,
@@ -86,10 +88,11 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
         yields=yields,
         model=model,
         split=sizes if len(sizes) <= _LEVELS_IN_WORDS and not (opening or sample.tests) else {},
-        counted={} if sample.groups or (tabled and (averaged or r)) else dict(short[:1]),
+        counted=dict(clusters[:1] or ([] if sample.groups or (tabled and (averaged or r)) else short[:1])),
         averaged=averaged if sample.has_units and not sample.tests else [],
         correlations=(r[0], r[-1]) if r and not (averaged and sample.has_units) else None,
-        skewed=skewed if shown.length == "full" or (opening and shown.length != "brief") else {},
+        skewed=[(way, names) for way in Direction if (names := [name for name in skewed if skewed[name] is way])],
+        of_clusters=list(shown.sample.nesting.constant) if shown.sample and shown.sample.nesting else [],
         told=[*(tests[name] for name in dict.fromkeys(predicted) if name in tests), *significant[:room]],
         also=significant[room:] if room else [],
         nulls=[test for test in rest if not test.significant],
@@ -105,8 +108,9 @@ def _outcome(spec: object) -> str:
 
 
 def _is_skewed(summary: NumericSummary, name: str, sample: Descriptives) -> bool:
-    """Beyond the usual limit, and clear of sampling error."""
-    marked = abs(summary.skew) > max(_MARKED_SKEW, 2 * summary.skew_se)
+    """Beyond the usual limit, clear of sampling error, and not mostly the work of one case."""
+    farthest = max(summary.max - summary.mean, summary.mean - summary.min) / (summary.sd or 1)
+    marked = abs(summary.skew) > max(_MARKED_SKEW, 2 * summary.skew_se, 2 * farthest**3 / max(summary.n, 1))
     return marked and name not in sample.indicators and summary.n >= sample.min_cell and sample.total_is_safe
 
 
@@ -118,11 +122,11 @@ def _difference(name: str, test: GroupTest, sample: Descriptives, shown: Present
     if isinstance(test, TwoMeans):
         return Difference(name, test, p, True, groups, Direction.of(test.difference))
     if isinstance(test, SeveralMeans):
-        apart: dict[str, list[str]] = {}
+        apart: dict[str, dict[str, float]] = {}
         for (earlier, later), pair in zip(combinations(groups, 2), test.pairwise.values(), strict=True):
             if shown.style.significant(pair.p_adjusted):
                 higher, lower = (later, earlier) if pair.difference > 0 else (earlier, later)
-                apart.setdefault(higher, []).append(lower)
+                apart.setdefault(higher, {})[lower] = pair.p_adjusted
         return Difference(name, test, p, True, groups, apart=apart)
     shares = {level: group.shares for level, group in groups.items() if isinstance(group, CategorySummary)}
     # Of two categories, which differ equally, the later is the one that is usually named.

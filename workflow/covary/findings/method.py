@@ -101,7 +101,8 @@ def losses(analyses: Mapping[str, Analysis]) -> Losses | None:
 
     some_kept = any(analysis.missing for analysis in analyses.values())
     same = len({(rows.selected, rows.used) for rows in relating}) == 1 and not some_kept
-    all_causes = len(blanks) <= MAX_NAMED_GAPS
+    most, *others = sorted(blanks.values(), reverse=True) or [0]
+    all_causes = len(blanks) <= MAX_NAMED_GAPS and not (others and most > 2 * sum(others))
     causes = [variable for variable, _ in blanks.most_common(None if all_causes else 1)]
     return Losses(worst(False), worst(True), same, causes, all_causes, some_kept)
 

@@ -92,16 +92,14 @@ def tables(missing: Missing, shown: Presentation) -> dict[str, Table]:
     compared = []
     for c in missing.compared:
         decimals, name = numbers.decimals_for(c.complete, c.incomplete), capital(label[c.variable])
-        means = (
-            numbers.bounded(mean) if c.level else numbers.fixed(mean, decimals) for mean in (c.complete, c.incomplete)
-        )
-        compared.append(
-            Row([f"{name} ({c.level})" if c.level else name, *means, numbers.fixed(c.d), shown.style.p_value(c.p)])
-        )
-    headings = ("Complete", "Incomplete", symbol("d"), symbol("p"))
+        cells = [f"{name} ({c.level})" if c.level else name]
+        for n, mean in zip(c.sizes, (c.complete, c.incomplete), strict=True):
+            cells += [numbers.integer(n), numbers.bounded(mean) if c.level else numbers.fixed(mean, decimals)]
+        compared.append(Row([*cells, numbers.fixed(c.d), shown.style.p_value(c.p)]))
+    headings = [Column(symbol(key), spanner=side) for side in ("Complete", "Incomplete") for key in "nM"]
     return {
         "missing-patterns": Table([stub("Missing"), Column(symbol("n")), Column("%")], patterns),
-        "missing-compared": Table([stub("Variable"), *map(Column, headings)], compared),
+        "missing-compared": Table([stub("Variable"), *headings, Column(symbol("d")), Column(symbol("p"))], compared),
         "complete-cases": _beside(missing, shown),
     }
 

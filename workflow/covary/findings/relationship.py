@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from covary.analyses.correlation.distortion import MATERIAL
 from covary.analyses.correlation.result import Matrix
 from covary.analyses.relationship.result import Equation, Relationship
 from covary.analyses.relationship.spec import RelationshipSpec
@@ -12,8 +13,9 @@ from covary.analysis_type import Presentation
 from covary.apa.numbers import decimals_for
 from covary.findings.correlation import Link, link_of
 from covary.findings.verdicts import Direction
-from covary.stats.correlation.inference import NEAR_ZERO, Correlation
+from covary.stats.correlation.inference import NEAR_ZERO, Correlation, homogeneity
 from covary.stats.correlation.shape import LARGE_GAIN
+from covary.stats.inference.contrasts import ChiSquareTest
 
 type Doubt = Literal["no-interval", "ruled-out", "may-remain", "reversal", "change", "remainder"]
 type Extent = Literal["reversed", "possibly-all", "most", "possibly-part", "part"]
@@ -50,6 +52,9 @@ class Groups:
     differ: bool
     dissenting: Sequence[str]  # clearly opposite in sign to the pooled correlation
     few: bool
+    moved: Mapping[str, float]  # the correlations that change without the cases that were named
+    retest: ChiSquareTest | None  # without those cases, if they move a correlation or the verdict
+    differ_without: bool
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Findings:
     swayed: bool  # unusual cases change what the correlation says
     past_one: Literal["estimate", "interval"] | None  # once it is corrected for unreliability
     restricted: bool
-    checked: bool
+    checked: bool  # the report's one sentence on checks covers it; otherwise it tells of its own
 
 
 def judge(spec: RelationshipSpec, result: Relationship, shown: Presentation) -> Findings:
@@ -79,10 +84,11 @@ def judge(spec: RelationshipSpec, result: Relationship, shown: Presentation) -> 
     raised = {caution.kind for caution in shown.cautions}
     matrices = [peer.result for peer in shown.earlier if isinstance(peer.result, Matrix)]
     earlier = [pair.r for matrix in matrices if (pair := matrix.pairs.get(spec.x, {}).get(spec.y))]
-    curve, unusual = result.curvature, result.unusual if raised & {"outlier", "influence"} else None
+    curve, unusual = result.curvature, result.named
     misleading = result.simpson or "nonlinearity" in raised
     sloped = link.significant and result.has_units and not (misleading or result.withheld)
     bent = curve and shown.style.significant(curve.p)
+    alone = all(peer.spec.type in ("correlation", "descriptives") for peer in (*shown.earlier, *shown.later))
     corrected = [abs(value) > 1 for value in (result.disattenuated_r or 0, *(result.disattenuated_ci or ()))]
     return Findings(
         link=link,
@@ -99,7 +105,7 @@ def judge(spec: RelationshipSpec, result: Relationship, shown: Presentation) -> 
         swayed=bool(unusual and (unusual.pattern != "unchanged" or unusual.significance_lost)),
         past_one="estimate" if corrected[0] else "interval" if any(corrected) else None,
         restricted=(spec.population_sd or 0) >= result.line.x_sd,
-        checked=result.screened or curve is not None,
+        checked=(result.screened or curve is not None) and not (alone and (unusual or bent)),
     )
 
 
@@ -143,13 +149,20 @@ def _partial(result: Relationship, before: Link, link: Link) -> Partial:
 
 def _groups(result: Relationship, within: Link | None, shown: Presentation) -> Groups:
     estimated = {level: group for level, group in result.large_groups.items() if group.defined}
+    rest = {level: g.r for level, g in result.groups_without.items() if g.defined and g.n >= shown.min_cell}
+    moved = {level: r for level, r in rest.items() if level in estimated and abs(r - estimated[level].r) >= MATERIAL}
+    retest = homogeneity(result.groups_without.values())
+    differ, differ_without = (bool(test and shown.style.significant(test.p)) for test in (result.homogeneity, retest))
     return Groups(
         within=within,
         estimated={level: group.r for level, group in estimated.items()},
         untested=[level for level, group in (result.groups or {}).items() if not group.comparable],
-        differ=bool(result.homogeneity and shown.style.significant(result.homogeneity.p)),
+        differ=differ,
         dissenting=[level for level, g in estimated.items() if g.excludes_zero and g.r * (result.within_r or 0) < 0],
         few=len(result.groups or ()) < _FEW_MEANS,
+        moved=moved,
+        retest=retest if result.homogeneity and (moved or differ != differ_without) else None,
+        differ_without=differ_without,
     )
 
 

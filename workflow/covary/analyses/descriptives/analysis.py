@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from covary.analyses.correlation.inputs import has_units
-from covary.analyses.descriptives.result import Descriptives, Group, ScaleSummary, Summary
+from covary.analyses.descriptives.result import Descriptives, Group, Nesting, ScaleSummary, Summary
 from covary.analyses.descriptives.spec import DescriptivesSpec
 from covary.analyses.descriptives.tables import tables
+from covary.analyses.multilevel.groups import noun_for
 from covary.analysis_type import AnalysisType, Context, Estimated
 from covary.arrays import Floats
 from covary.data.table import Sample, Variable
@@ -46,18 +47,35 @@ def _refuse_counting_twice(spec: DescriptivesSpec, variables: Sequence[Variable]
         raise CovaryError(f"{message} {one_occasion}.", key=("tests",))
 
 
-def describe(context: Context, names: Sequence[str], by: str | None, known: Mapping[str, Summary]) -> Descriptives:
+def nesting(sample: Sample, cluster: str) -> Nesting | None:
+    clusters = sample.frame.groupby(cluster, observed=True)
+    if not 0 < clusters.ngroups < sample.frame[cluster].count():
+        return None
+    each = _one_row_per(cluster, sample)
+    constant = {str(name): _overall(each, str(name)) for name, most in clusters.nunique().max().items() if most == 1}
+    return Nesting(cluster, noun_for(sample.variables[cluster]), len(each), constant)
+
+
+def _one_row_per(cluster: str, sample: Sample) -> Sample:
+    return replace(sample, frame=sample.frame.groupby(cluster, observed=True, as_index=False).first(), ids=None)
+
+
+def describe(
+    context: Context, names: Sequence[str], by: str | None, known: Mapping[str, Summary], cluster: str | None = None
+) -> Descriptives:
     """`known` holds summaries that were already made of these rows."""
     cases = context.sample.one_row_each()
     copied = {name for name, variable in cases.variables.items() if variable.per_case}
     sample = cases if copied.issuperset([*names, *filter(None, [by])]) else context.sample
+    nested = nesting(sample, cluster) if cluster else None
+    known = {**known, **(nested.constant if nested else {})}
     summaries = {name: known.get(name) or _overall(cases if name in copied else sample, name) for name in names}
     zero_to_one = [name for name, s in summaries.items() if isinstance(s, NumericSummary) and (s.min, s.max) == (0, 1)]
     indicators = [name for name in zero_to_one if is_dichotomy(sample.columns[name])]
-    groups = _groups(sample, by, names) if by else {}
+    groups = _groups(sample, by, names, nested) if by else {}
     units = has_units(sample, [sample.columns[name] for name in names])
-    of_cases = len(sample) == len(cases)
-    return Descriptives(len(sample), summaries, groups, {}, by, indicators, context.min_cell, units, of_cases)
+    n, of_cases = len(sample), len(sample) == len(cases)
+    return Descriptives(n, summaries, groups, {}, by, indicators, context.min_cell, units, of_cases, nesting=nested)
 
 
 def _summary(variable: Variable, column: Floats) -> Summary:
@@ -78,7 +96,7 @@ def _overall(sample: Sample, name: str) -> Summary:
     return summary
 
 
-def _groups(sample: Sample, by: str, names: Sequence[str]) -> dict[str, Group]:
+def _groups(sample: Sample, by: str, names: Sequence[str], nested: Nesting | None) -> dict[str, Group]:
     grouped = sample.as_categorical(by)
     levels = grouped.variables[by].levels
     if not 0 < len(levels) <= MAX_GROUPS:
@@ -89,8 +107,11 @@ def _groups(sample: Sample, by: str, names: Sequence[str]) -> dict[str, Group]:
         )
     groups = {}
     for index, level in enumerate(levels):
-        rows = np.flatnonzero(grouped.columns[by] == index)
-        groups[level] = Group(len(rows), {n: _summary(sample.variables[n], sample.columns[n][rows]) for n in names})
+        rows = replace(sample, frame=sample.frame[grouped.columns[by] == index], ids=None)
+        each = _one_row_per(nested.variable, rows) if nested else rows
+        columns = {name: (each if nested and name in nested.constant else rows).columns[name] for name in names}
+        summaries = {name: _summary(sample.variables[name], column) for name, column in columns.items()}
+        groups[level] = Group(len(rows), summaries, len(each))
     return groups
 
 

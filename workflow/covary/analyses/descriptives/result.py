@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from covary.analysis_type import PRIVATE
+from covary.apa.words import Noun
 from covary.stats.descriptives import CategorySummary, Item, NumericSummary
 from covary.stats.group_tests import GroupTest
 
@@ -24,6 +25,17 @@ type Summary = NumericSummary | CategorySummary
 class Group:
     n: int
     variables: Mapping[str, Summary]
+    clusters: int = field(default=0, metadata=PRIVATE)  # that its rows come from
+
+
+@dataclass(frozen=True)
+class Nesting:
+    """The clusters of rows that a model allows for."""
+
+    variable: str
+    noun: Noun
+    n: int
+    constant: Mapping[str, Summary]  # the variables that never vary within one, with each cluster counted once
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,7 @@ class Descriptives:
     of_cases: bool = field(metadata=PRIVATE)  # no case has two of its rows, as it can under `long`
     # The rest are for a report's opening, which describes the rows that were analysed.
     analysed: Descriptives | None = field(default=None, metadata=PRIVATE)
+    nesting: Nesting | None = field(default=None, metadata=PRIVATE)
     in_a_matrix: Sequence[str] = field(default=(), metadata=PRIVATE)  # whose table gives their means
     correlations: Mapping[tuple[int, int], float] = field(default_factory=dict, metadata=PRIVATE)  # of `numeric`
 

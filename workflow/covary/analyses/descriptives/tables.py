@@ -1,5 +1,6 @@
 """The one table that describes a sample, and those of its distributions and its scales' items."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 
 from covary.analyses.descriptives.result import Descriptives, Group, Summary
@@ -45,7 +46,8 @@ def ungrouped_table(
     numeric = {name: each for name, each in summaries.items() if isinstance(each, NumericSummary)}
     counted = {name: each for name, each in summaries.items() if isinstance(each, CategorySummary)}
     alphas = {name: bounded(scale.alpha) for name in numeric if (scale := shown.variables[name].scale)}
-    needed = {"n": counted or any(each.missing for each in numeric.values()), "%": counted}
+    uneven = any(each.missing for each in numeric.values()) or len({each.n for each in numeric.values()}) > 1
+    needed = {"n": counted or uneven, "%": counted}
     headings = [key for key, kept in (needed | dict.fromkeys(("M", "SD"), numeric and has_units)).items() if kept]
     headings += ["α"] if alphas else []
     numbers, rows = range(len(numeric) if correlation else 0), []
@@ -72,15 +74,20 @@ def _sample(result: Descriptives, summaries: Mapping[str, Summary], shown: Prese
     groups = _side_by_side(result, shown)
     headings = [name + " (" + equals("n", integer(group.n)) + ")" for name, group in groups]
     rows = []
+    if result.nesting:
+        rows.append(Row([f"Number of {result.nesting.noun}", *(integer(group.clusters) for _, group in groups)]))
     for name, whole in summaries.items():
         label, parts = axis_label(shown.variables[name]), [group.variables[name] for _, group in groups]
         test = _test_cells(result.tests[name], shown) if result.tests else []
         if isinstance(whole, CategorySummary):
             rows.append(Row([label, *[""] * len(parts), *test] if test else [label]))
-            for level in [*whole.counts, *([None] if whole.missing else [])]:
-                rows.append(Row([capital(level or "missing"), *(_joined(_count(p, level, shown)) for p in parts)], 1))
+            rows += [
+                Row([capital(level), *(_joined(_count(p, level, shown)) for p in parts)], 1) for level in whole.counts
+            ]
         else:
             rows.append(Row([label, *(_joined(_moments(part, whole, shown)) for part in parts), *test]))
+        if any(part.missing for part in parts):
+            rows.append(Row(["Missing", *(integer(part.missing) for part in parts)], 1))
     tested = [Column("Test", "center"), Column(symbol("p")), Column("Effect size", "center")] if result.tests else []
     return Table([stub("Variable"), *(Column(heading, "center") for heading in headings), *tested], rows)
 
@@ -92,7 +99,8 @@ def _joined(cells: Sequence[str]) -> str:
 def _side_by_side(result: Descriptives, shown: Presentation) -> list[tuple[str, Group]]:
     """The groups, and then the whole unless that would give away a few people."""
     groups = [(capital(group_name(shown.variables[str(result.by)], level)), g) for level, g in result.groups.items()]
-    return [*groups, ("Total", Group(result.n, result.variables))] if result.total_is_safe or not groups else groups
+    whole = Group(result.n, result.variables, result.nesting.n if result.nesting else 0)
+    return [*groups, ("Total", whole)] if result.total_is_safe or not groups else groups
 
 
 def _moments(part: Summary, whole: NumericSummary, shown: Presentation) -> list[str]:
@@ -120,7 +128,10 @@ def _test_cells(test: GroupTest | None, shown: Presentation) -> list[str]:
     if isinstance(test, TwoMeans):
         statistic, size = equals("t", fixed(test.t), [test.df]), equals("d", fixed(test.d))
     elif isinstance(test, SeveralMeans):
-        statistic, size = equals("F", fixed(test.f), test.df), equals("η²", bounded(test.eta2))
+        statistic, size = (
+            equals("F", fixed(test.f), test.df),
+            equals("η²", re.sub(r"^\.00$", "< .01", bounded(test.eta2))),
+        )
     else:
         statistic, size = equals("χ²", fixed(test.chi2), [test.df]), equals("V", bounded(test.v))
     exact = getattr(test, "p_exact", None) is not None

@@ -45,7 +45,6 @@ def estimate(spec: RelationshipSpec, context: Context) -> Estimated[Relationship
     searched = curved or (curve and curve.p < context.alpha and curve.share >= _WORTH_STRAIGHTENING)
     kind = PEARSON_KINDS[is_dichotomy(x) + is_dichotomy(y) if sample.has_cases else 0]
     screened = examined and n >= _FEWEST_SCREENED and kind != "phi"
-    unusual, cautions = _unusual(x, y, found, inference, context) if screened else (None, [])
     means = conditional_means(x, y) if sample.has_cases else []
     result = Relationship(
         **vars(found),
@@ -61,7 +60,7 @@ def estimate(spec: RelationshipSpec, context: Context) -> Estimated[Relationship
         conditional_means=means,
         curvature=curve,
         transformation=straightening(x, y, curve, context.alpha) if curve and searched else None,
-        unusual=unusual,
+        unusual=None,
         detectable=Detectable(inference.detectable(n, context.alpha, context.power), n) if context.power else None,
         screened=screened,
         means_by_value=len(np.unique(x)) == len(means),
@@ -70,6 +69,7 @@ def estimate(spec: RelationshipSpec, context: Context) -> Estimated[Relationship
         min_cell=context.min_cell,
         withheld=sample.has_cases and singles_out([x, y], context.min_cell),
     )
+    result, cautions = _unusual(spec, context, x, y, result) if screened else (result, [])
     result = _corrected(spec, sample, result)
     if spec.control:
         result = _controlled(spec, context, x, y, result)
@@ -106,10 +106,10 @@ def _same_scale(spec: RelationshipSpec, sample: Sample) -> bool:
 
 
 def _unusual(
-    x: Floats, y: Floats, found: Correlation, inference: Inference, context: Context
-) -> tuple[Unusual | None, list[Caution]]:
+    spec: RelationshipSpec, context: Context, x: Floats, y: Floats, found: Relationship
+) -> tuple[Relationship, list[Caution]]:
     """The cases that stand apart, and what they do to the correlation."""
-    n, sample = len(x), context.sample
+    n, sample, inference = len(x), context.sample, Inference(context.confidence, spec.alternative)
     measures = linear_measures(least_squares.fit(x[:, None], y), Observations(x[:, None], y))
     studentized, cooks = measures.studentized, measures.cooks
     deleted, distance = np.abs(studentized), np.nan_to_num(cooks, nan=np.inf)
@@ -118,27 +118,28 @@ def _unusual(
     remote_p = np.ones(n) if is_dichotomy(x) or is_dichotomy(y) else remoteness(x, y)
     outlying, influential = deleted > min(beyond), distance > 1
     if not (apart := outlying | influential | (remote_p < max(context.alpha, SURE))).any():
-        return None, []
+        return found, []
 
     def flagged(chosen: Mask, extremity: Floats) -> list[Flagged]:
         rows = np.flatnonzero(chosen)
         rows = rows[np.argsort(-extremity[rows], kind="stable")[:MAX_FLAGGED]]
         return [Flagged(sample.case(int(i)), float(studentized[i]), float(cooks[i])) for i in rows]
 
-    count = int(apart.sum())
-    without = inference.pearson(correlate(x[~apart], y[~apart]), n - count)
-    curve = curvature(x[~apart], y[~apart]) if without.defined else None
-    unusual = Unusual(
-        n=count,
-        cases=[one.case for one in flagged(apart, distance)],
-        without=without,
-        pattern=pattern(found.r, without.r) if without.defined else None,
-        significance_lost=found.p < context.alpha <= without.p,
-        n_outlying=int(outlying.sum()),
-        outlying=flagged(outlying, deleted),
-        influential=flagged(influential, distance),
-        straight_without=without.defined and not (curve and curve.p < context.alpha),
-    )
+    def left_out(chosen: Mask) -> Unusual:
+        without = inference.pearson(correlate(x[~chosen], y[~chosen]), n - int(chosen.sum()))
+        curve = curvature(x[~chosen], y[~chosen]) if without.defined else None
+        return Unusual(
+            n=n - without.n,
+            cases=[one.case for one in flagged(chosen, distance)],
+            without=without,
+            pattern=pattern(found.r, without.r) if without.defined else None,
+            significance_lost=found.p < context.alpha <= without.p,
+            n_outlying=int(outlying.sum()),
+            outlying=flagged(outlying, deleted),
+            influential=flagged(distance > 1, distance),
+            straight_without=without.defined and not (curve and curve.p < context.alpha),
+        )
+
     sure = (deleted > beyond[1]) & (normalized(measures.residuals) ** 2 > _LARGE_SHARE) & (not is_rating(y))
     # A case far out along the line hardly moves it, and yet can make the correlation.
     remote = (remote_p < SURE) & ~sure & (not (is_rating(x) and is_rating(y)))
@@ -146,7 +147,12 @@ def _unusual(
         influential |= remote
     named: dict[CautionKind, list[Flagged]]
     named = {"outlier": flagged(sure, deleted), "influence": flagged(influential, distance)}
-    return unusual, [Caution(kind, {"named": cases}) for kind, cases in named.items() if cases]
+    found = replace(found, unusual=left_out(apart))
+    if (told := sure | influential).any():
+        kept = {level: own[~told[own]] for level, own in (_groups(sample, spec.by) if spec.by else {}).items()}
+        groups = {level: _group(x[own], y[own], inference) for level, own in kept.items() if len(own)}
+        found = replace(found, named=left_out(told), groups_without=groups)
+    return found, [Caution(kind, {"named": cases}) for kind, cases in named.items() if cases]
 
 
 def _corrected(spec: RelationshipSpec, sample: Sample, result: Relationship) -> Relationship:

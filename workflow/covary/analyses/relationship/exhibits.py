@@ -11,7 +11,7 @@ from covary.analysis_type import Context, Presentation
 from covary.apa.numbers import bounded, decimals_for, fixed, integer
 from covary.apa.table import Row, Table, stub
 from covary.apa.words import capital
-from covary.arrays import Floats
+from covary.arrays import Floats, Integers
 from covary.data.table import Sample
 from covary.figures.model import Band, Estimates, Guide, Layer, Line, Names, Panel, Plot, cloud
 from covary.models.cells import columns, interval_columns
@@ -76,11 +76,14 @@ def _scatter(context: Context, x: Floats, y: Floats, result: Relationship) -> li
         layers.append(Guide("diagonal"))
     if means := [mean for mean in result.conditional_means if mean.n >= context.min_cell]:
         layers.append(Estimates(np.array([m.x for m in means]), np.array([m.y for m in means]), series=_OVERALL))
-    if result.unusual:
-        named = result.unusual.cases[:_NAMED]
-        rows = np.searchsorted(sample.positions, [case.position for case in named])
-        layers.append(Names(x[rows], y[rows], [case.shown(sample.name_cases) for case in named]))
-    return layers
+    return [*layers, *_names(sample, x, y, result, np.arange(n))]
+
+
+def _names(sample: Sample, x: Floats, y: Floats, result: Relationship, among: Integers) -> list[Names]:
+    unusual = result.named or result.unusual
+    named = [case.position for case in unusual.cases[:_NAMED]] if unusual else []
+    rows = among[np.isin(sample.positions[among], named)]
+    return [Names(x[rows], y[rows], [sample.case(row).shown(sample.name_cases) for row in rows])] if len(rows) else []
 
 
 def _reverse_line(x: Floats, y: Floats, result: Relationship) -> Line:
@@ -101,10 +104,14 @@ def _grouped(sample: Sample, by: str, x: Floats, y: Floats, result: Relationship
     def line(level: str, series: int = 0) -> list[Line]:
         return [straight_line(*points[level], groups[level].r, series)] if groups[level].defined else []
 
+    def names(*levels: str) -> list[Names]:
+        return _names(sample, x, y, result, np.concatenate([rows[level] for level in levels])) if result.named else []
+
     if not few and len(groups) <= MAX_PANELS:
-        return [(labels[level], [cloud(*points[level], grid=(32, 24)), *line(level), overall]) for level in groups]
+        return [(labels[g], [cloud(*points[g], grid=(32, 24)), *line(g), overall, *names(g)]) for g in groups]
     lines = [layer for i, level in enumerate(groups) for layer in line(level, i if few else 0)]
     if few:
-        return [(None, [*(cloud(*points[level], i, labels[level]) for i, level in enumerate(groups)), *lines, overall])]
+        clouds = [cloud(*points[level], i, labels[level]) for i, level in enumerate(groups)]
+        return [(None, [*clouds, *lines, overall, *names(*groups)])]
     means = np.array([(group.x_mean, group.y_mean) for group in groups.values()])
     return [(None, [*lines, Estimates(means[:, 0], means[:, 1], series=1), overall])]

@@ -101,6 +101,8 @@ class Relationship(Correlation):
     range_corrected_r: float | None = None
     range_corrected_ci: Interval | None = None
     # For the prose
+    named: Unusual | None = field(default=None, metadata=PRIVATE)  # only the cases that a caution tells of
+    groups_without: Mapping[str, Correlation] = field(default_factory=dict, metadata=PRIVATE)  # those cases
     screened: bool = field(metadata=PRIVATE)  # for unusual cases
     means_by_value: bool = field(metadata=PRIVATE)  # rather than by slices of x
     has_units: bool = field(metadata=PRIVATE)
