@@ -67,7 +67,7 @@ def pairs_told(claims):
             claims.met.add(("groups", SIGNS[word]))
     single = rf"correlation between {NAME} and {NAME} was (positive|negative|not significant)"
     told += [(a, b, SIGNS.get(word, 0)) for a, b, word in claims("single", single)]
-    contrast = rf"{NAME} tended to be (higher|lower) among men than among women"
+    contrast = rf"{NAME} tended to be (higher|lower) on average among men than among women"
     told += [(a, "s", SIGNS[word]) for a, word in claims("contrast", contrast)]
     for (rest,) in claims("nulls", r"correlation was not significant (between .*?)\.(?: |$)"):
         told += [(a, b, 0) for a, b in re.findall(rf"between {NAME} and {NAME}", rest)]
@@ -111,7 +111,7 @@ def test_a_matrix_says_what_its_results_hold(build):
             assert -SIGNS[word] not in verdicts
         for (rest,) in claims("isolated", r"correlation involved (.*?)\."):
             assert not any(sign for (a, _), sign in pairs.items() if a in re.findall(NAME, rest))
-        for a, b in claims("reversed", rf"reversed the sign of the clear correlation between {NAME} and {NAME}"):
+        for a, b in claims("reversed", rf"reversed the sign of the correlation between {NAME} and {NAME}"):
             assert pairs[a, b] * main(built)["pairs"][f"v{a}"][f"v{b}"]["zero_order"] < 0
         for (word,) in claims("compared", r"(stronger|weaker|differed|significantly) (?:than|from) that with"):
             test = main(built)["comparisons"]["c"]
@@ -139,7 +139,7 @@ def test_a_relationship_says_what_its_results_hold(build):
             "slope": (r"Predicted vy (rose|fell) by \d", verdict(found)),
             "equation": (r"predicted v[xy] = \S+ ([+−]) \d", np.sign(found["r"])),
             "standard": (r"standard deviations (above|below) the mean on the other", verdict(found)),
-            "within": (rf"Pooled within[^.]*? was {word}", verdict(found["within"])),
+            "within": (rf"within-group correlation was {word}", verdict(found["within"])),
             "paradox": (r"to have a (higher|lower) mean for vy", verdict(found) * found["simpson"]),
             "partial": (rf"vz held constant, the correlation (?:became|was) {word}", verdict(found["partial"])),
             "change": (r"correlation was (weaker|stronger)", np.sign(abs(found["partial"]["r"]) - abs(found["r"]))),
@@ -164,14 +164,18 @@ def test_a_table_of_groups_says_what_its_results_hold(build):
         built = build(data, {"main": spec}, {"variables": {"vg": {"levels": levels}}}, **report)
         claims.read(built)
         tests, groups = main(built)["tests"], main(built)["groups"]
-        told = {a: SIGNS[word] for a, word in claims("means", rf"{NAME} was (higher|lower) among men than among women")}
+        told = {
+            a: SIGNS[word]
+            for a, word in claims("means", rf"{NAME} was (higher|lower) on average among men than among women")
+        }
         told |= {a: 1 for (a,) in claims("differed", rf"{NAME} differed by")}
         for (rest,) in claims("nulls", r"no significant difference by vg (.*?)\.(?: |$)"):
             told |= dict.fromkeys(re.findall(NAME, rest), 0)
         assert told == {name[1]: verdict(test) for name, test in tests.items()}, claims.prose
-        for a, rest in claims("pairs", rf"{NAME} differed by vg, F[^A-Z]*(?:Table[^A-Z]*)?In adjusted (.*?)\."):
-            said = {(high, low) for high, lows in re.findall(r"higher among (\w+) than among (\w+(?: and \w+)?)", rest)
-                    for low in lows.split(" and ")}  # fmt: skip
+        for a, rest in claims("pairs", rf"{NAME} differed by vg, F[^A-Z]*(?:Table[^A-Z]*)?The mean was (.*?\))\."):
+            rest = re.sub(r" \(.*?\)", "", rest)
+            found = re.findall(r"higher among (\w+) than among (\w+(?: and among \w+)?)", rest)
+            said = {(high, low) for high, lows in found for low in lows.split(" and among ")}
             pairwise = tests[f"v{a}"]["pairwise"].items()
             assert said == {tuple(key.split(" - ")[:: int(verdict(pair))]) for key, pair in pairwise if verdict(pair)}
         for most, high, least, low in claims("shares", r"Smokers made up (\d+)% of (\w+) but (\d+)% of (\w+)"):
@@ -186,4 +190,4 @@ def test_skew_and_a_retold_correlation_have_their_direction(build, sign, word):
     analyses = {"all": {"type": "correlation", "variables": list("xyz")}}
     analyses["one"] = {"type": "relationship", "x": "x", "y": "y"}
     text = build({"x": x, "y": sign * np.exp(1.5 * x), "z": z}, analyses).text
-    assert f"of y was {word} skewed" in text and f"X and y were {word} correlated" in text
+    assert f"Y was {word} skewed" in text and f"X and y were {word} correlated" in text

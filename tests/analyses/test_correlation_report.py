@@ -182,7 +182,7 @@ def test_a_correlation_that_one_case_makes_possible(correlate):
 
 def test_skew_is_noted_only_where_it_bears_on_r(correlate):
     x, noise = np.random.default_rng(3).normal(size=(2, 500))
-    assert "The distribution of y was strongly skewed" in correlate({"x": x, "y": np.exp(1.3 * x)}).text
+    assert "Y was strongly skewed" in correlate({"x": x, "y": np.exp(1.3 * x)}).text
     assert main(correlate({"x": noise, "y": np.exp(x)}, formats="json"))["skewed"] == []
 
 
@@ -199,7 +199,7 @@ def test_partials_of_many_pairs_name_what_the_controls_overturned(correlate):
     rows = [[0.2], [0.38, 0.36], [0.1, 0.1, 0.3], [0.6, 0.6, 0.6, 0]]
     matrix = {"n": 500, "variables": list("abcdz"), "correlations": rows}
     text = correlate(None, list("abcd"), {"matrix": matrix}, control=["z"]).text
-    assert "reversed the sign of the clear correlation between a and b, and brought" in text
+    assert "reversed the sign of the correlation between a and b, and brought" in text
     assert "to below .10 between a and c and between b and c" in text
 
 
@@ -279,7 +279,7 @@ def test_a_variant_that_agrees_says_only_that(build):
     data = {"x": DATA["x"], "y": DATA["y"], "sum": np.add(DATA["x"], DATA["z"])}
     analyses = {"main": {"type": "correlation", "variables": list(data)}, "tau": {"like": "main", "method": "kendall"}}
     text = build(data, analyses).text
-    assert "The Kendall correlations led to the same conclusions" in text and text.count(" correlated ") == 2
+    assert "All three Kendall correlations led to the same conclusions" in text and text.count(" correlated ") == 2
 
 
 def test_a_partial_whose_groups_differ_gives_theirs(correlate):

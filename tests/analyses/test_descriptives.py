@@ -12,6 +12,7 @@ from covary.stats.descriptives import summarize_numbers
 
 R = json.loads((shipped.ROOT / "tests/oracle/data.json").read_bytes())
 X = [2, 4, 4, 5, 7, 9, 12, 30]
+SKEWED = [*[1, 2, 3] * 9, 15, 20, 30]
 
 
 def described(*variables, **keys):
@@ -36,7 +37,7 @@ def test_a_unit_that_opens_the_label_is_not_repeated(build, label, said):
 @pytest.mark.parametrize("length", ["brief", "standard"])
 def test_a_brief_opening_leaves_out_skew(build, length):
     analyses = {"main": {"type": "correlation", "variables": ["x", "y"], "method": "spearman"}}
-    text = build({"x": X, "y": range(8)}, analyses, length=length).text
+    text = build({"x": SKEWED, "y": range(30)}, analyses, length=length).text
     assert ("positively skewed" in text) == (length == "standard")
 
 
@@ -84,9 +85,10 @@ def test_a_large_offset_costs_no_digits():
 
 def test_the_opening_gives_a_few_counts_in_words_and_warns_of_skew(build):
     analyses = {"main": {"type": "correlation", "variables": ["x", "arm"]}}
-    text = build({"x": X, "arm": list("aaaaaabb")}, analyses).text
-    assert "two groups by arm: a (n = 6, 75%) and b (n = 2, 25%)." in text
-    assert "The distribution of x was positively skewed (Mdn = 6.00)" in text
+    text = build({"x": SKEWED, "arm": list("aab" * 10)}, analyses).text
+    assert "two groups by arm: a (n = 20, 67%) and b (n = 10, 33%)." in text
+    assert "X was positively skewed (Mdn = 2.00)" in text
+    assert "X was positively" not in build({"x": [*[1, 2, 3] * 9, 2, 2, 30], "arm": list("aab" * 10)}, analyses).text
 
 
 def test_the_opening_does_not_repeat_a_declared_table(build):
@@ -160,8 +162,8 @@ def test_verbs_suit_a_plural_label(build):
     dataset = {"aggregate": True, "variables": variables, "exclude": [{"when": "y == 30"}]}
     text = build({"x": X, "y": X}, described("x", "f"), dataset, length="full").text
     assert "excluded if the value of cylinders was 30" in text
-    assert "The measure of hourly wages was expressed in dollars." in text
-    assert "The measure of hours worked was computed as" in text
+    assert "Hourly wages were expressed in dollars." in text
+    assert "Hours worked were computed as" in text
 
 
 def test_the_ends_of_a_variable_have_the_same_decimals_in_each_group(build):
@@ -225,7 +227,7 @@ def test_the_opening_describes_the_rows_that_were_analysed(build):
     data = {"y": [*X, 1000], "x": [3, 1, 4, 1, 5, 9, 2, 6, math.nan], "z": [2, 7, 1, 8, 2, 8, 1, 8, 3]}
     built = build(data, {"main": {"type": "regression", "outcome": "y", "predictors": ["x", "z"]}})
     assert f"1. Y 9.13 {np.std(X, ddof=1):.2f} — 2. X 3.88 2.75 .39 —" in built.text
-    assert "N = 8 cases that entered the analyses" in built.text
+    assert "N = 8 cases." in built.text
     assert built.results["descriptives"]["y"]["mean"] == pytest.approx(np.mean(data["y"]))
 
 

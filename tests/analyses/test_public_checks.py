@@ -103,7 +103,7 @@ def test_lost_rows_whose_mean_differs(told):
 )
 def test_lost_rows_that_only_may_have_differed(told, data, kind, outcome, predictors, report):
     text = told(data, kind, outcome, predictors, report)
-    assert "may have differed from the rest" in text
+    assert "had missing data" in text and "differed from the rest" not in text
     assert "those analyzed" not in text
 
 

@@ -26,7 +26,8 @@ def test_everything_agrees_with_r(relate):
     assert_holds(found, ORACLE["relationship"] | {"part": {"r": partial.pop("part")}, "partial": partial})
     assert (found["pattern"], found["simpson"], cautions(built)) == ("reversed", True, [])
     assert "Simpson’s paradox" in built.text
-    assert "x and y was negative" in built.text and "else held constant, the correlation was positive" in built.text
+    assert "x and y was negative" in built.text
+    assert "only group held constant, the within-group correlation was positive" in built.text
 
 
 @pytest.mark.parametrize(("unit", "said"), [("inches", True), ("pounds", False)])
@@ -128,7 +129,7 @@ def test_a_turn_is_not_straightened(relate):
 
 @pytest.mark.parametrize(
     ("y", "last", "words"),
-    [([5, 3, 6, 2, 7, 4, 3, 6, 5, 4], (60, 60), "produced nearly all of it"), (Y, (5.4, 40), "weakened it")],
+    [([5, 3, 6, 2, 7, 4, 3, 6, 5, 4], (60, 60), "produced nearly all of it"), (Y, (5.4, 40), "would be .90")],
 )
 def test_an_outlier_drives_or_suppresses_r(relate, y, last, words):
     built = relate({"x": [None, *X, last[0]], "y": [1, *y, last[1]]})
@@ -197,7 +198,7 @@ def test_a_case_far_out_along_the_line_is_a_caution(relate):
     x, y = np.random.default_rng(2).normal(size=(2, 40))
     slope, intercept = np.polyfit(x, y := y + 0.3 * x, 1)
     built = relate({"x": [*x, 30], "y": [*y, intercept + 30 * slope]})
-    assert cautions(built) == ["influence"] and "Case 41 inflated it" in built.text
+    assert cautions(built) == ["influence"] and "Without this case, the correlation would be" in built.text
 
 
 def test_lessons_are_for_the_full_length(relate):

@@ -26,13 +26,13 @@ def test_each_analysis_loses_only_its_own_blanks_unless_the_sample_is_common(bui
     assert caution["analysis"] == "b"
     assert "four cases (10%) left out for missing values on z" in caution["message"]
     told, advice = caution["message"].split(" To keep them, ")
-    assert told in built.text
+    assert "may have differed" in told and "may have differed" not in built.text
     assert advice == "set “missing: impute.”"
     assert advice not in built.text
-    assert "own variables, which left out up to four (10%), for lack of a value for z." in built.text
+    assert "own variables, which left out up to four (10%) with missing data on z." in built.text
     common = build(DATA, {"a": ON_X, "b": ON_Z}, sample="common")
     assert _sizes(common) == [36, 36]
-    assert "used the 36 cases with complete data; four (10%) were left out for lack of a value for z." in common.text
+    assert "used the 36 cases with complete data; the other four (10%) had missing data on z." in common.text
 
 
 def test_where_and_reference_change_one_analysis_alone(build):

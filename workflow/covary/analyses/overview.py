@@ -1,12 +1,12 @@
 """What a report says of its data before any analysis: whatever no analysis's own table will say."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from covary.analyses.correlation.spec import CorrelationSpec
-from covary.analyses.descriptives.analysis import describe, nesting
+from covary.analyses.descriptives.analysis import describe
 from covary.analyses.descriptives.result import Descriptives
 from covary.analyses.descriptives.spec import DescriptivesSpec
 from covary.analyses.report_data import ReportData
@@ -37,8 +37,8 @@ def overview(data: ReportData) -> Overview:
     spec = DescriptivesSpec.model_construct(type="descriptives", variables=data.described)
     result = describe(data.context_of(sample), data.described, None, {})
     cluster = next((name for spec in data.analyses.values() for name in spec.identifying()), None)
-    nested = nesting(sample, cluster) if cluster else None
-    result = replace(result, analysed=_analysed(data, result, cluster), nesting=nested)
+    recounted = dict(_recounted(data, cluster)) if cluster else {}
+    result = replace(result, analysed=_analysed(data, result, cluster), recounted=recounted)
     descriptives = Analysis(spec, Estimated(result), sample.variables, Rows(len(sample), len(sample)))
     grouping = data.grouping.variables[data.report.for_each] if data.report.for_each else None
     return Overview(descriptives, data.dataset.flow.about(data.used), sample.variables, grouping, sample.has_cases)
@@ -68,6 +68,17 @@ def _analysed(data: ReportData, everyone: Descriptives, cluster: str | None) -> 
         return found
     r, _ = matrix(columns := [sample.columns[name] for name in found.numeric])
     return replace(found, correlations={pair: float(r[pair]) for pair in pairs_of(columns)})
+
+
+def _recounted(data: ReportData, cluster: str) -> Iterator[tuple[str | None, Descriptives]]:
+    """A `descriptives` knows nothing of another analysis's clusters. With tests, its table must match them."""
+    for name, spec in data.analyses.items():
+        if isinstance(spec, DescriptivesSpec) and not spec.tests:
+            sample = data.dataset.sample.only([*data.needed_by(spec), cluster]).take(data.analysed_rows(spec))
+            yield (
+                name,
+                describe(data.context_of(sample), [n for n in spec.variables if n != spec.by], spec.by, {}, cluster),
+            )
 
 
 def _in_cells(data: ReportData, spec: AnalysisSpec) -> list[str]:

@@ -1,17 +1,18 @@
 """What is worth telling of a sample, and of the differences between its groups."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 from covary.analyses.descriptives.result import Descriptives, Summary
 from covary.analyses.descriptives.spec import DescriptivesSpec
+from covary.analyses.descriptives.tables import as_shown
 from covary.analysis_type import Presentation
 from covary.findings.verdicts import Direction
 from covary.stats.descriptives import CategorySummary, NumericSummary
 from covary.stats.group_tests import Counts, GroupTest, SeveralMeans, TwoMeans, deciding_p
 
-_MARKED_SKEW = 2
+_MARKED_SKEW, _CLEAR_SKEW = 2, 1.5
 _IN_WORDS = 2  # the most numeric variables that sentences describe as well as a table does
 _LEVELS_IN_WORDS = 6
 _TESTS_TOLD = 4
@@ -41,7 +42,6 @@ class Findings:
     averaged: Sequence[str]
     correlations: tuple[float, float] | None  # the least and the greatest
     skewed: Sequence[tuple[Direction, Sequence[str]]]
-    of_clusters: Collection[str]  # variables whose levels are kinds of cluster, so that their nouns cannot count rows
     told: Sequence[Difference]  # one by one, with the tests of hypotheses first
     also: Sequence[Difference]  # further significant ones
     nulls: Sequence[Difference]
@@ -52,7 +52,7 @@ class Findings:
 
 
 def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> Findings:
-    sample, opening = result.analysed or result, shown.name is None
+    sample, opening = as_shown(result, shown), shown.name is None
     counts = {name: each.counts for name, each in sample.categorical.items() if name in sample.listed and each.n}
     means = {name: each for name, each in sample.numeric.items() if name in sample.listed}
     few_counts = len(counts) <= 1 and sum(map(len, counts.values())) <= _LEVELS_IN_WORDS
@@ -87,12 +87,13 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
         tabled=tabled or (yields and bool(counts)),
         yields=yields,
         model=model,
-        split=sizes if len(sizes) <= _LEVELS_IN_WORDS and not (opening or sample.tests) else {},
+        split=sizes
+        if len(sizes) <= _LEVELS_IN_WORDS and not (opening or sample.tests or sample.by in once_each)
+        else {},
         counted=dict(clusters[:1] or ([] if sample.groups or (tabled and (averaged or r)) else short[:1])),
         averaged=averaged if sample.has_units and not sample.tests else [],
         correlations=(r[0], r[-1]) if r and not (averaged and sample.has_units) else None,
         skewed=[(way, names) for way in Direction if (names := [name for name in skewed if skewed[name] is way])],
-        of_clusters=list(shown.sample.nesting.constant) if shown.sample and shown.sample.nesting else [],
         told=[*(tests[name] for name in dict.fromkeys(predicted) if name in tests), *significant[:room]],
         also=significant[room:] if room else [],
         nulls=[test for test in rest if not test.significant],
@@ -108,10 +109,16 @@ def _outcome(spec: object) -> str:
 
 
 def _is_skewed(summary: NumericSummary, name: str, sample: Descriptives) -> bool:
-    """Beyond the usual limit, clear of sampling error, and not mostly the work of one case."""
-    farthest = max(summary.max - summary.mean, summary.mean - summary.min) / (summary.sd or 1)
-    marked = abs(summary.skew) > max(_MARKED_SKEW, 2 * summary.skew_se, 2 * farthest**3 / max(summary.n, 1))
+    """Beyond the usual limit, clear of sampling error, and not the work of one case."""
+    marked = abs(summary.skew) > max(_MARKED_SKEW, 2 * summary.skew_se) and _skew_of_the_rest(summary) > _CLEAR_SKEW
     return marked and name not in sample.indicators and summary.n >= sample.min_cell and sample.total_is_safe
+
+
+def _skew_of_the_rest(s: NumericSummary) -> float:
+    """Without the farthest case of the long tail, and toward that tail."""
+    z, k = (s.max - s.mean if s.skew > 0 else s.mean - s.min) / s.sd, s.n - 1
+    squares, cubes = k - z**2 * s.n / k, abs(s.skew) * k * (k - 1) / s.n + 3 * z - z**3 * s.n * (s.n + 1) / k**2
+    return float(k**0.5 * cubes / squares**1.5) if squares > 1e-9 else 0
 
 
 def _difference(name: str, test: GroupTest, sample: Descriptives, shown: Presentation) -> Difference:

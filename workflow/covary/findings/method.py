@@ -41,6 +41,7 @@ class Measures:
     scored: Sequence[Alike]
     recoded: Sequence[Alike]
     others: Sequence[Variable]
+    logged: Sequence[Alike]  # those whose label says no more than that
     units: Sequence[Alike]  # of variables about which there is nothing else to say
     categories: Sequence[Alike]
     reliabilities: Sequence[Variable]  # those that the authors gave
@@ -49,7 +50,7 @@ class Measures:
 def measures(variables: Iterable[Variable], full: bool) -> Measures:
     """A unit or a list of levels alone is no definition, and the tables have both, so only `full` recites them."""
     variables = list(variables)
-    others = [variable for variable in variables if not variable.scale]
+    others = [variable for variable in variables if not (variable.scale or _logarithm(variable))]
 
     def alike(key: Callable[[Variable], Hashable]) -> list[Alike]:
         groups = defaultdict(list)
@@ -70,10 +71,17 @@ def measures(variables: Iterable[Variable], full: bool) -> Measures:
         scored=alike(lambda v: v.scale and (v.scale.score, len(v.scale.items), v.scale.item_range, v.scale.min_items)),
         recoded=alike(lambda v: v.recoded and not v.categorical and (v.recoded, v.scale is None)),
         others=others,
+        logged=alike(_logarithm),
         units=alike(lambda v: full and is_bare(v) and v.unit),
         categories=alike(lambda v: has_categories(v) and (v.levels, v.recoded)),
         reliabilities=[v for v in variables if v.reliability and not (v.scale and v.scale.alpha == v.reliability)],
     )
+
+
+def _logarithm(variable: Variable) -> str | None:
+    if (e := variable.expression) and e.kind in ("log", "log2", "log10") and not variable.description:
+        return e.kind if variable.label.casefold() == f"log {e.operands[0].text}".casefold() else None
+    return None
 
 
 @dataclass(frozen=True)

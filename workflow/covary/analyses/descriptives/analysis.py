@@ -47,7 +47,7 @@ def _refuse_counting_twice(spec: DescriptivesSpec, variables: Sequence[Variable]
         raise CovaryError(f"{message} {one_occasion}.", key=("tests",))
 
 
-def nesting(sample: Sample, cluster: str) -> Nesting | None:
+def _nesting(sample: Sample, cluster: str) -> Nesting | None:
     clusters = sample.frame.groupby(cluster, observed=True)
     if not 0 < clusters.ngroups < sample.frame[cluster].count():
         return None
@@ -67,7 +67,7 @@ def describe(
     cases = context.sample.one_row_each()
     copied = {name for name, variable in cases.variables.items() if variable.per_case}
     sample = cases if copied.issuperset([*names, *filter(None, [by])]) else context.sample
-    nested = nesting(sample, cluster) if cluster else None
+    nested = _nesting(sample, cluster) if cluster else None
     known = {**known, **(nested.constant if nested else {})}
     summaries = {name: known.get(name) or _overall(cases if name in copied else sample, name) for name in names}
     zero_to_one = [name for name, s in summaries.items() if isinstance(s, NumericSummary) and (s.min, s.max) == (0, 1)]

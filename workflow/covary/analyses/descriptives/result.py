@@ -52,6 +52,7 @@ class Descriptives:
     # The rest are for a report's opening, which describes the rows that were analysed.
     analysed: Descriptives | None = field(default=None, metadata=PRIVATE)
     nesting: Nesting | None = field(default=None, metadata=PRIVATE)
+    recounted: Mapping[str | None, Descriptives] = field(default_factory=dict, metadata=PRIVATE)  # by analysis
     in_a_matrix: Sequence[str] = field(default=(), metadata=PRIVATE)  # whose table gives their means
     correlations: Mapping[tuple[int, int], float] = field(default_factory=dict, metadata=PRIVATE)  # of `numeric`
 

@@ -17,7 +17,7 @@ from covary.stats.group_tests import GroupTest, SeveralMeans, TwoMeans, deciding
 
 
 def tables(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> dict[str, Table]:
-    sample, made = result.analysed or result, {}
+    sample, made = as_shown(result, shown), {}
     if sample.listed and (sample.has_units or sample.correlations):
         made["sample"] = _sample(sample, sample.listed, shown)
     if "counts" in shown.wanted and (counted := {n: s for n, s in sample.categorical.items() if n in sample.listed}):
@@ -27,6 +27,11 @@ def tables(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) ->
     if shown.name is None and result.scales:
         made["items"] = _items(result, shown)
     return made
+
+
+def as_shown(result: Descriptives, shown: Presentation) -> Descriptives:
+    """The rows that were analysed, with each cluster counted once."""
+    return result.analysed or shown.sample.recounted.get(shown.name, result)
 
 
 def group_name(variable: Variable, level: str) -> str:

@@ -1,0 +1,129 @@
+"""What a report says of its sample, and of what a control or an unusual case changed."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+RANDOM = np.random.default_rng(11)
+A, B, C, D, Z = RANDOM.normal(size=(5, 120))
+# Twelve controls with two rows each, and eight patients with twelve.
+PERSON = np.repeat(np.arange(20), [2] * 12 + [12] * 8)
+NESTED = {"person": PERSON, "arm": np.where(PERSON < 12, "control", "patient"), "age": 20 + PERSON, "x": A}
+NESTED["y"] = B + RANDOM.normal(size=20)[PERSON]
+NOUNS = {"arm": {"groups": {"control": "controls", "patient": "patients"}}, "person": {"label": "girl"}}
+MODELS = [{"type": "multilevel", "group": "person"}, {"type": "regression", "cluster": "person"}]
+
+
+def regression(*predictors, **keys):
+    return {"main": {"type": "regression", "outcome": "y", "predictors": list(predictors), **keys}}
+
+
+@pytest.mark.parametrize("keys", MODELS)
+def test_what_is_constant_within_clusters_is_counted_once_for_each(build, keys):
+    built = build(NESTED, regression("x", "arm", "age", **keys), {"cases": "observations", "variables": NOUNS})
+    assert "Among the 20 girls, 12 (60%) were controls and eight (40%) were patients" in built.text
+    assert "Age 20 29.50" in built.text and "X 120 " in built.text and "Control 12 60.0" in built.text
+    assert "N = 120 observations from 20 girls. For arm and age, each girl is counted once" in built.text
+    assert built.results["descriptives"]["arm"]["counts"] == {"control": 24, "patient": 96}
+
+
+def test_nouns_that_may_be_for_rows_do_not_count_clusters(build):
+    variables = NOUNS | {"person": {"label": "clinic"}}
+    text = build(NESTED, regression("x", "arm", **MODELS[0]), {"cases": "adults", "variables": variables}).text
+    assert "Among the 20 clinics, arm was “control” for 12 (60%) and “patient” for eight (40%)" in text
+
+
+def test_what_varies_within_clusters_is_counted_by_rows(build):
+    data = NESTED | {"arm": ["control", "patient"] * 60}
+    assert "There were 60 controls" in build(data, regression("x", "arm", **MODELS[0]), {"variables": NOUNS}).text
+
+
+def test_a_declared_table_counts_the_clusters_of_a_model_once(build):
+    table = {"table": {"type": "descriptives", "variables": ["age", "y"], "by": "arm"}}
+    text = build(NESTED, table | regression("x", **MODELS[0]), {"variables": NOUNS}).text
+    assert "Number of girls 12 8 20 Age 25.50 (3.61) 35.50 (2.45) 29.50 (5.92)" in text
+
+
+@pytest.mark.parametrize(("terms", "opens"), [(["f*g"], False), (["f"], True)])
+def test_a_factorial_design_is_described_by_its_cells(build, terms, opens):
+    data = {"y": A, "f": ["low", "high"] * 60, "g": ["red", "green", "blue"] * 40}
+    text = build(data, regression(*terms), {"variables": {"f": {"assigned": True}}}).text
+    assert ("Y averaged" in text) == opens
+
+
+@pytest.mark.parametrize(("sign", "older", "higher"), [(1, "older", "higher"), (-1, "younger", "lower")])
+def test_two_groups_are_compared_in_plain_words(build, sign, older, higher):
+    shift = sign * np.tile([0, 3], 60)
+    data = {"age": 30 + A + shift, "score": np.where(C > 1.5, np.nan, B + shift), "sex": ["men", "women"] * 60}
+    spec = {"type": "descriptives", "variables": ["age", "score"], "by": "sex", "tests": True}
+    text, gaps = build(data, {"main": spec}).text, C > 1.5
+    assert f"Women were {older} than men" in text and f"Score was {higher} on average among women" in text
+    assert "A positive d marks a higher mean among women." in text
+    assert f"Values were missing for score (n = {gaps.sum()}); each statistic used the available values." in text
+    assert f"Missing {gaps[::2].sum()} {gaps[1::2].sum()}" in text
+
+
+def test_the_method_names_only_the_imputation_that_was_done(build):
+    text = build({"y": A, "x": [np.nan] * 10 + list(B[10:])}, regression("x", missing="impute", imputations=5)).text
+    assert "predictive mean matching" in text and "logistic models" not in text and "its share" not in text
+    assert f"Y 110 {A[10:].mean():.2f} 10 {A[:10].mean():.2f}".replace("-", "−") in text
+    data = {"y": A, "x": [""] * 10 + ["on", "off"] * 55}
+    text = build(data, regression("x", missing="impute", imputations=5)).text
+    assert "with logistic models." in text and "predictive mean matching" not in text
+
+
+def test_a_logarithm_and_a_source_are_not_told_twice(build):
+    dataset = {"variables": {"l": {"formula": "log2(assets)", "label": "log assets"}}}
+    dataset |= {"description": "The data come from a survey.", "source": "Fox, J. (2019). *A book*. Sage."}
+    text = build({"y": A, "assets": np.exp(B)}, regression("l"), dataset).text
+    assert "Assets were log-transformed (base 2)." in text
+    assert "The data come from a survey. We used the data as published by Fox (2019)." in text
+
+
+def test_the_counts_of_an_outcome_call_out_the_table(build):
+    text = build({"y": (A > 0).astype(int), "x": B}, regression("x", type="logistic")).text
+    assert "; Table 1)." in text and "describes each group" not in text
+
+
+def test_partials_tell_what_the_control_changed(build):
+    data = {"a": A + 2 * D, "b": B + 2 * D + Z, "c": C + 2 * D - Z, "e": Z + RANDOM.normal(size=120) / 2, "z": Z}
+    analyses = {"all": {"type": "correlation", "variables": list("abcez")}}
+    analyses["held"] = {"type": "correlation", "variables": list("abce"), "control": ["z"]}
+    built = build(data, analyses)
+    before, after = (f"{built.results['analyses'][key]['pairs']['b']['c']['r']:.2f}"[1:] for key in analyses)
+    assert "With z held constant, four of the six correlations led to the same conclusions as before" in built.text
+    assert f"was in that between b and c, from {before} to {after}" in built.text
+    assert "no longer significant between b and e" in built.text
+    assert "Zero-Order Correlations" in built.text and "|r|s = " in built.text
+
+
+@pytest.mark.parametrize(("weakest", "told"), [(0.21, True), (0.4, False)])
+def test_chance_is_raised_only_where_adjustment_would_matter(build, weakest, told):
+    rows = [[0.5], [0.5, 0.5], [0.5, 0.5, weakest], [0.5, 0.5, 0.4, 0.05]]
+    dataset = {"matrix": {"n": 100, "variables": list("abcde"), "correlations": rows}}
+    text = build(None, {"main": {"type": "correlation", "variables": list("abcde")}}, dataset).text
+    assert ("One of the significant correlations would not survive adjustment" in text) == told
+    assert "The correlation between d and e was not significant" in text
+
+
+def test_hypotheses_come_before_the_correlations_that_nobody_predicted(build):
+    hypotheses = {"H1": {"text": "they agree", "test": "main.pairs.a.b", "expect": "positive"}}
+    hypotheses["H2"] = {"text": "they do not", "test": "main.pairs.a.c", "expect": "negligible", "within": 0.4}
+    analyses = {"main": {"type": "correlation", "variables": list("abc")}}
+    text = build({"a": A, "b": A + C, "c": C}, analyses, hypotheses=hypotheses).text
+    assert text.index("supporting Hypothesis 2") < text.index("correlation between b and c")
+
+
+@pytest.mark.parametrize(("noise", "verdict"), [(0.2, "no longer significant"), (0.6, "still significant")])
+def test_groups_are_compared_again_without_an_outlier(build, noise, verdict):
+    y = A + B * np.tile([noise, 0.2], 60)
+    y[0] += 30
+    spec = {"type": "relationship", "x": "x", "y": "y", "by": "sex"}
+    text = build({"x": A, "y": y, "sex": ["women", "men"] * 60}, {"main": spec}).text
+    overall, women = (f"{stats.pearsonr(A[rows], y[rows])[0]:.2f}"[1:] for rows in (slice(1, None), slice(2, None, 2)))
+    assert text.index(f"Without this case, the correlation would be {overall}") < text.index("within-group")
+    assert (
+        f"Without Case 1, the correlation was {women} among women, and the difference between groups was {verdict}"
+        in text
+    )
+    assert "A squared term did not" in text and "showed no problems" not in text
