@@ -157,13 +157,13 @@ def test_verbs_suit_a_plural_label(build):
     variables = {
         "x": {"label": "hourly wages", "unit": "dollars"},
         "y": {"label": "cylinders"},
-        "f": {"label": "hours worked", "formula": "x * 2"},
+        "f": {"label": "working hours", "formula": "x * 2"},
     }
     dataset = {"aggregate": True, "variables": variables, "exclude": [{"when": "y == 30"}]}
     text = build({"x": X, "y": X}, described("x", "f"), dataset, length="full").text
     assert "excluded if the value of cylinders was 30" in text
     assert "Hourly wages were expressed in dollars." in text
-    assert "Hours worked were computed as" in text
+    assert "Working hours were computed as" in text
 
 
 def test_the_ends_of_a_variable_have_the_same_decimals_in_each_group(build):

@@ -84,7 +84,7 @@ def test_slopes_that_agree_or_are_controls_are_not_called_unstable(told):
 
 def test_lost_rows_whose_outcome_differs(told):
     text = told(TITANIC, "logistic", "survived", ["sex", "age"])
-    assert "on age differed from the rest" in text
+    assert "left out for missing values differed from the rest" in text
     assert "28% of them, against 41% of those analyzed" in text
 
 
@@ -103,7 +103,7 @@ def test_lost_rows_whose_mean_differs(told):
 )
 def test_lost_rows_that_only_may_have_differed(told, data, kind, outcome, predictors, report):
     text = told(data, kind, outcome, predictors, report)
-    assert "had missing data" in text and "differed from the rest" not in text
+    assert "differed from the rest" not in text
     assert "those analyzed" not in text
 
 

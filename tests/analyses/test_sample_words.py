@@ -66,7 +66,7 @@ def test_two_groups_are_compared_in_plain_words(build, sign, older, higher):
 def test_the_method_names_only_the_imputation_that_was_done(build):
     text = build({"y": A, "x": [np.nan] * 10 + list(B[10:])}, regression("x", missing="impute", imputations=5)).text
     assert "predictive mean matching" in text and "logistic models" not in text and "its share" not in text
-    assert f"Y 110 {A[10:].mean():.2f} 10 {A[:10].mean():.2f}".replace("-", "−") in text
+    assert f"Y 110 {A[10:].mean():.3f} 10 {A[:10].mean():.3f}" in text
     data = {"y": A, "x": [""] * 10 + ["on", "off"] * 55}
     text = build(data, regression("x", missing="impute", imputations=5)).text
     assert "with logistic models." in text and "predictive mean matching" not in text
@@ -81,7 +81,7 @@ def test_a_logarithm_and_a_source_are_not_told_twice(build):
 
 
 def test_the_counts_of_an_outcome_call_out_the_table(build):
-    text = build({"y": (A > 0).astype(int), "x": B}, regression("x", type="logistic")).text
+    text = build({"y": np.where(A > 0, "yes", "no"), "x": B}, regression("x", type="logistic")).text
     assert "; Table 1)." in text and "describes each group" not in text
 
 

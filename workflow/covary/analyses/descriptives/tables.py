@@ -77,6 +77,8 @@ def _sample(result: Descriptives, summaries: Mapping[str, Summary], shown: Prese
     if not result.groups:
         return ungrouped_table(summaries, result.has_units, shown, correlation if result.correlations else None)
     groups = _side_by_side(result, shown)
+    if result.tests and len(result.groups) > 2:  # with a total as well, the type would have to shrink
+        groups = groups[: len(result.groups)]
     headings = [name + " (" + equals("n", integer(group.n)) + ")" for name, group in groups]
     rows = []
     if result.nesting:
