@@ -67,7 +67,7 @@ def pairs_told(claims):
             claims.met.add(("groups", SIGNS[word]))
     single = rf"correlation between {NAME} and {NAME} was (positive|negative|not significant)"
     told += [(a, b, SIGNS.get(word, 0)) for a, b, word in claims("single", single)]
-    contrast = rf"{NAME} tended to be (higher|lower) on average among men than among women"
+    contrast = rf"{NAME} tended to be (higher|lower) among men than among women"
     told += [(a, "s", SIGNS[word]) for a, word in claims("contrast", contrast)]
     for (rest,) in claims("nulls", r"correlation was not significant (between .*?)\.(?: |$)"):
         told += [(a, b, 0) for a, b in re.findall(rf"between {NAME} and {NAME}", rest)]
