@@ -9,12 +9,12 @@ from covary.analyses.correlation.spec import CorrelationSpec
 from covary.analyses.descriptives.analysis import describe
 from covary.analyses.descriptives.result import Descriptives
 from covary.analyses.descriptives.spec import DescriptivesSpec
+from covary.analyses.regression.spec import RegressionSpec
 from covary.analyses.report_data import ReportData
 from covary.analyses.runner import Analysis, Rows
 from covary.analysis_type import Estimated
 from covary.data.dataset import Flow
 from covary.data.table import Sample, Variable
-from covary.models.spec import ModelSpec
 from covary.spec.report import AnalysisSpec
 from covary.stats.correlation.estimators import matrix, pairs_of
 
@@ -83,7 +83,7 @@ def _recounted(data: ReportData, cluster: str) -> Iterator[tuple[str | None, Des
 
 def _in_cells(data: ReportData, spec: AnalysisSpec) -> list[str]:
     """The outcome and the factors of a factorial design, which its table of cell means describes."""
-    if not isinstance(spec, ModelSpec) or spec.type != "regression" or spec.blocks or spec.select or spec.identifying():
+    if not isinstance(spec, RegressionSpec) or spec.blocks or spec.select or spec.identifying():
         return []
     terms, variables = spec.plan(data.exists).predictors, data.dataset.sample.variables
     factors = {name for term in terms for name in term.variables}
