@@ -30,12 +30,12 @@ def test_nested_models_get_the_test_of_a_step(compare):
 
 def test_the_larger_model_may_come_first(compare):
     text = compare(SMALL, SMALL | {"predictors": ["x"]}, models={"Full": "a", "Reduced": "b"})[1].text
-    assert "The model “Reduced,” which left out z, fitted significantly worse than the model “Full,” ΔR² = −." in text
+    assert "The model “Reduced,” which left out z, fit significantly worse than the model “Full,” ΔR² = −." in text
 
 
 def test_a_term_that_improves_the_fit(compare):
     text = compare(SMALL | {"predictors": ["x"]}, SMALL)[1].text
-    assert "Model 2, which added z, fitted significantly better than Model 1" in text
+    assert "Model 2, which added z, fit significantly better than Model 1" in text
 
 
 def test_robust_errors_serve_the_test(compare):

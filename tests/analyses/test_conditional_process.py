@@ -80,7 +80,7 @@ def test_the_words_follow_the_change_in_the_effect(build, a, product, b, path, e
 def test_a_moderator_with_groups_compares_them(build, a, product, word):
     text = told(build, moderated(a, product, groups=True))
     assert f"on y was {word} in the urban group than in the rural group" in text
-    assert text.startswith("In the rural group, higher x predicted")
+    assert text.startswith(f"In the rural group, x {'positively' if a > 0 else 'negatively'} predicted m")
 
 
 def test_a_null_index_gets_no_direction_and_leads_as_a_hypothesis(build):

@@ -34,7 +34,7 @@ def test_agrees_with_lm_and_a_plain_bootstrap(build, name):
 def test_serial_paths_have_the_letters_of_process(mediate):
     built = mediate(mediators=["a1", "b1"], keys={"serial": True})
     assert list(effect(built)["routes"]) == ["age > a1 > c1", "age > b1 > c1", "age > a1 > b1 > c1"]
-    assert "With age held constant, higher a1 predicted higher b1, d21 = 0.40" in built.text
+    assert "With age held constant, a1 positively predicted b1, d21 = 0.40" in built.text
     assert all(f"{letter} = " in built.text for letter in ("a2", "b2", "c′", " c"))
 
 
@@ -88,13 +88,13 @@ def test_a_new_reference_level_turns_the_numbers_and_the_words(mediate):
 
 def test_a_two_valued_outcome_names_its_event(mediate):
     text = mediate(data=DATA | {"c1": ["yes" if value > 0 else "no" for value in DATA["c1"]]}).text
-    assert "predicted a higher probability of being among cases coded “yes” for c1" in text
+    assert "positively predicted the probability of being among cases coded “yes” for c1" in text
     assert "linear probability model" in text
 
 
 def test_tiny_coefficients_keep_their_digits_and_are_told_in_a_round_unit(mediate):
     text = mediate(data=DATA | {"age": [value * 1000 for value in DATA["age"]]}).text
-    assert "higher a1, by 0.059 units for each 1,000-unit increase in age, a = 0.000059" in text
+    assert "a1, which was 0.059 units higher for each 1,000-unit increase in age, a = 0.000059" in text
 
 
 def test_opposed_effects_are_pointed_out(mediate):
@@ -149,5 +149,5 @@ def test_the_categories_of_x_share_their_sentences(mediate):
 def test_plural_labels_and_their_units_read_as_english(mediate):
     variables = {"age": {"label": "years of service", "unit": "years"}, "a1": {"label": "absences", "unit": "%"}}
     text = mediate(dataset={"variables": variables}, length="full").text
-    assert "higher absences, by 0.059 percentage points for each additional year of service" in text
+    assert "absences, which were 0.059 percentage points higher for each additional year of service" in text
     assert "for each additional percentage point of absences" in text

@@ -111,9 +111,9 @@ def test_a_perfect_equation_is_called_exact_and_leaves_the_fit_undefined(path):
 
 
 def test_the_words_follow_the_sign_and_a_null_path_gets_no_direction(path):
-    assert "Higher a1 predicted higher c1" in path({"c1": ["a1", "weak"]}).text
+    assert "A1 positively predicted c1, b = 0." in path({"c1": ["a1", "weak"]}).text
     text = path({"c1": ["a1", "weak"]}, DATA | {"c1": [-value for value in DATA["c1"]]}).text
-    assert "Higher a1 predicted lower c1, b = −0." in text
+    assert "A1 negatively predicted c1, b = −0." in text
     assert "igher weak" not in text
     assert "The path from weak to c1 was not significant, b = " in text
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from covary.analyses import registry
 from covary.analysis_type import Context
@@ -47,7 +48,7 @@ def test_at_most_one_sound_analysis_in_twenty_raises_a_caution(kind):
 @pytest.mark.parametrize(
     ("slope", "error", "words"),
     [
-        (2, 14, "no path to y changed in significance; that from m moved most,"),
+        (2, 14, "the path from m to y remained significant, moving"),
         (0, 40, "the path from m to y was no longer significant, moving"),
         (0.5, -15, "the path from m to y became significant, moving"),
     ],
@@ -58,4 +59,23 @@ def test_an_outlier_is_told_with_what_happens_without_it(build, slope, error, wo
     y[far] += error
     text = build({"m": m, "y": y}, {"main": {"type": "path", "paths": {"y": ["m"]}}}).text
     before, after = np.polyfit(m, y, 1)[0], np.polyfit(np.delete(m, far), np.delete(y, far), 1)[0]
+    assert "moved most" not in text
     assert text.count(f"Without this case, {words} from {before:.2f} to {after:.2f}".replace("-", "−")) == 1
+
+
+def test_of_several_paths_the_one_that_an_outlier_moves_most_is_named(build):
+    m, u, noise = np.linalg.qr(np.random.default_rng(1).normal(size=(60, 3)))[0].T * np.sqrt(60)
+    y = 2 * m + 2 * u + noise + 14 * (m == m.max())
+    text = build({"m": m, "u": u, "y": y}, {"main": {"type": "path", "paths": {"y": ["m", "u"]}}}).text
+    assert "no path to y changed in significance; that from m moved most" in text
+
+
+@pytest.mark.parametrize(("n", "skewed", "harmless"), [(400, True, True), (400, False, False), (60, True, False)])
+def test_a_significant_check_is_harmless_unless_it_raised_a_caution(build, n, skewed, harmless):
+    errors = (stats.gamma(2) if skewed else stats.norm).ppf((np.arange(n // 2) + 0.5) / (n // 2)).repeat(2)
+    x = np.tile([-1, 1], n // 2)
+    page = '{% extends "covary/path/results.html.j2" %}{% block fit %}<p>[{{ found.harmless }}]</p>{% endblock %}'
+    analyses = {"main": {"type": "path", "paths": {"y": ["x"]}}}
+    text = build({"x": x, "y": x + errors}, analyses, templates={"path/results.html.j2": page}).text
+    assert f"[{harmless}]" in text
+    assert ("A departure counted as a problem only" in text) == harmless

@@ -1,11 +1,14 @@
 """No causal model gives away the mean of a handful of people."""
 
+import re
+
 import numpy as np
 import pytest
 
 from analyses.correlation_oracle import main
-from covary.apa.numbers import fixed
+from covary.apa.numbers import bounded, fixed
 from covary.errors import CovaryError
+from covary.report.tidy import as_text
 
 PATHS = {"m": ["x"], "y": ["x", "m"]}
 SPECS = {
@@ -36,3 +39,27 @@ def test_the_effects_of_a_tiny_group_are_withheld(build, kind, withheld):
 def test_a_tiny_group_has_no_conditional_effects(build):
     with pytest.raises(CovaryError, match='A category of "x" has fewer than 3 cases'):
         build(study(), {"main": SPECS["mediation"] | {"x": "w", "moderator": "x"}})
+
+
+@pytest.mark.parametrize("withheld", [True, False])
+@pytest.mark.parametrize("kind", ["path", "sem"])
+def test_no_correlation_with_a_tiny_group_is_printed(build, kind, withheld):
+    data = study() | {"x": ["rare"] * 2 + ["common"] * 78}
+    spec = {"type": kind, "paths": {"m": ["x", "w"], "y": ["w"]}, "correlated": [["m", "y"]], "bootstrap": 200}
+    built = build(data, {"main": spec | {"reference": {"x": "common"}}}, {"name_cases": not withheld})
+    r = np.corrcoef(np.arange(80) < 2, data["y"])[0, 1]
+    assert (f"({bounded(r)} observed" in built.text) != withheld
+    assert (f"expected β = {fixed(main(built)['omitted'][0]['std'])}" in built.text) != withheld
+    rows = re.findall(r"<tr><td[^>]*>(?:X: rare (?:with|→) y|Y with x: rare|\d\. X: rare)</td>(.*)", built.unpainted)
+    assert len(rows) == (1 if kind == "path" else 3)
+    # The row of the matrix keeps its SD.
+    assert (len(re.findall(r"\.\d\d", as_text(" ".join(rows)))) <= 1) == withheld
+
+
+@pytest.mark.parametrize("kind", SPECS)
+@pytest.mark.parametrize("withheld", [True, False])
+def test_a_path_to_a_tiny_group_is_withheld(build, kind, withheld):
+    data = study() | {"x": study()["w"], "y": ["yes"] * 2 + ["no"] * 78}
+    built = build(data, {"main": SPECS[kind]}, {"name_cases": not withheld})
+    assert ("predicted the probability" in built.text) != withheld
+    assert ("fewer than three cases are withheld" in built.text) == withheld

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from covary.analyses.path.columns import Quantity
 from covary.analyses.path.result import CausalModel, OutcomeFit, Slope
+from covary.analyses.path.rivals import Rivals
 from covary.analyses.path.tables import is_variant, variants_of
 from covary.analysis_type import Peer, Presentation
 from covary.apa.numbers import decimals_by, defined
@@ -91,12 +92,19 @@ class CausalFindings[S: AnalysisSpec, R: CausalModel]:
         self.variants = variants_of(spec, result, shown)
         # The model in whose table this one is a column.
         self.parent = shown.parent if shown.parent and is_variant(spec, result, shown.parent) else None
-        # The earlier model of the same outcome and rows, whose findings need not be told again.
-        self.base = next(filter(self._is_base, filter(None, [shown.parent, *reversed(shown.earlier)])), None)
+        self.rivals = Rivals(spec, result, shown)
+        # Of a model that a comparison rejects, the main text gives only the fit.
+        self._set_aside = set() if self.full else self.rivals.rejected
+        self.aside = shown.name in self._set_aside and not shown.hypotheses
+        self.joined = bool(self.parent or self.variants) and not (self._set_aside and spec.type != "mediation")
+        # The earlier models of the same outcome and rows. What the base has told need not be told again.
+        alike = list(filter(self._is_base, filter(None, [shown.parent, *reversed(shown.earlier)])))
+        self.origin = self.parent or next(iter(alike), None)
+        self.base = next((peer for peer in alike if peer.name not in self._set_aside), None)
         before = self._verdicts(self.base.result) if self.base and not self.full else set()
         self.unchanged = {path[:2] for path in self._verdicts(result) & before}
 
-        self.withheld = any(map(result.withholds, result.slopes))
+        self.withheld = result.hides(*result.quantities)
         self.tested = [path for path in self._tested() if not result.withholds(path.estimate)]
         self.everything = [*self.tested, *(f for f in self._effects() if not result.withholds(f.estimate))]
         self.totals = self.of_kind("indirect")
@@ -110,7 +118,7 @@ class CausalFindings[S: AnalysisSpec, R: CausalModel]:
         self.assigned = [variable for variable in causes.values() if variable.assigned]
         self.assumed = len(self.assigned) < len(causes)  # some paths need a causal assumption
         self.equations: Mapping[str, OutcomeFit] = getattr(result, "equations", {})
-        self.checked = any(equation.diagnostics for equation in self.equations.values())
+        self.checked = not self.aside and any(equation.diagnostics for equation in self.equations.values())
         self.few_to_resample = getattr(result.resampling, "method", None) == "bootstrap" and result.n < FEW_TO_RESAMPLE
 
     def _tested(self) -> list[Finding]:
@@ -146,10 +154,19 @@ class CausalFindings[S: AnalysisSpec, R: CausalModel]:
     def repeated(self) -> set[str]:
         """The kinds of caution that earlier models of these rows raised about the same outcomes."""
         peers = [p for p in self.shown.earlier if isinstance(p.result, CausalModel) and p.spec.where == self.spec.where]
-        told = {(caution.kind, caution.facts.get("outcome")) for peer in peers for caution in peer.cautions}
+        told = {(c.kind, c.facts.get("outcome")) for p in peers if p.name not in self._set_aside for c in p.cautions}
         own = {(caution.kind, caution.facts.get("outcome")) for caution in self.shown.cautions}
         repeated = {kind for kind, outcome in own if outcome} - {kind for kind, _ in own - told}
         return set() if self.full else set(map(str, repeated))
+
+    @property
+    def harmless(self) -> bool:
+        """Whether some test of the residuals is significant, and raised no caution."""
+        raised = {(caution.kind, caution.facts.get("outcome")) for caution in self.shown.cautions}
+        tests = ((y, *test) for y, fit in self.equations.items() for test in fit.residual_tests.items())
+        return any(
+            p is not None and self.shown.style.significant(p) and (kind, y) not in raised for y, kind, p in tests
+        )
 
     @property
     def robust_losses(self) -> list[Slope] | None:
@@ -165,7 +182,7 @@ class CausalFindings[S: AnalysisSpec, R: CausalModel]:
         """The paths to an outcome whose significance a refit changes, or else the one that it moves furthest."""
         shifts = []
         for path in (self.path(slope) for slope in self.result.slopes if slope.target == outcome and slope.se):
-            if (after := refit.get(path.cause.coefficient)) and not path.cause.scarce:
+            if (after := refit.get(path.cause.coefficient)) and not self.result.withholds(path.estimate):
                 shifts.append(Shift(path, after, self.shown.style.significant(after.p) != bool(path.direction)))
         shifts.sort(key=lambda shift: -abs(shift.after.b - shift.path.estimate.b) / shift.path.estimate.se)
         return [shift for shift in shifts if shift.changed] or shifts[:1]

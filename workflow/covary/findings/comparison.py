@@ -7,6 +7,7 @@ from typing import Any
 
 from covary.analyses.comparison.analysis import Comparison, compared_peers
 from covary.analyses.comparison.spec import ComparisonSpec
+from covary.analyses.path.rivals import Rivals
 from covary.analysis_type import Peer, Presentation
 from covary.apa.numbers import defined
 from covary.models.outline import Predictor
@@ -31,6 +32,7 @@ class Found:
     steps: Sequence[Step]
     has_coefficients: bool
     shared_outcome: bool  # with one event, if it has any
+    rivals: Rivals
 
 
 def judge(spec: ComparisonSpec, result: Comparison, shown: Presentation) -> Found:
@@ -45,7 +47,7 @@ def judge(spec: ComparisonSpec, result: Comparison, shown: Presentation) -> Foun
             Step(new.name, before, after, test, result.notes.get(new.name), significant, grew, added or dropped)
         )
     outcomes = {(getattr(peer.spec, "outcome", None), getattr(peer.result, "event", None)) for peer in peers.values()}
-    return Found(peers, steps, single, single and len(outcomes) == 1)
+    return Found(peers, steps, single, single and len(outcomes) == 1, Rivals(spec, result, shown))
 
 
 def _lacking(model: ModelResult, other: ModelResult) -> list[Predictor]:

@@ -100,7 +100,7 @@ class MediationFindings(CausalFindings[MediationSpec, Mediation]):
             if contrast.se:
                 places = [("effects", x, y, "contrasts", name)]
                 yield self.finding("contrast", contrast, places, decimals=decimals, more=more)
-        for letter, equation, slope in self.result.direct_and_total(x, y):
+        for letter, equation, slope in reversed(self.result.direct_and_total(x, y)):
             place = ("equations", y, "coefficients", x) if "′" in letter else ("total", "coefficients", x)
             if not equation.perfect:
                 yield self.finding("effect", slope, [place], letter=letter, topic=x, decimals=decimals)

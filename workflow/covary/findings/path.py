@@ -107,7 +107,11 @@ class ObservedFindings[S: AnalysisSpec](PathFindings[S, PathModel]):
 
     @property
     def disturbances(self) -> list[tuple[Association, Direction | None]]:
-        tested = [pair for pair in self.result.correlated if defined(pair.p)]
+        tested = [
+            pair
+            for pair in self.result.correlated
+            if defined(pair.p) and not self.result.hides(pair.first, pair.second)
+        ]
         return [(pair, Direction.of(pair.r) if self.shown.style.significant(pair.p) else None) for pair in tested]
 
 

@@ -21,7 +21,7 @@ class LatentFindings(PathFindings[SemSpec, LatentModel]):
         super().__init__(spec, result, shown)
         # An only indicator's loading says nothing.
         telling = [s for s in result.loading_slopes if len(result.loadings[s.source]) > 1 and defined(s.std)]
-        self.loadings = [self.finding("loading", slope, ()) for slope in sorted(telling, key=lambda s: abs(s.std))]
+        self.loadings = [self.finding("loading", slope, ()) for slope in telling if not result.withholds(slope)]
         self.doubtful = [loading for loading in self.loadings if loading.estimate.ci and not loading.direction]
         self.negative = [loading for loading in self.loadings if loading.direction is Direction.DOWN]
         self.weak = [f for f in self.loadings if abs(f.estimate.std) < WEAK_LOADING and f not in self.doubtful]
@@ -37,8 +37,8 @@ class LatentFindings(PathFindings[SemSpec, LatentModel]):
         self.few_cases = result.n < CASES_PER_PARAMETER * result.parameters
 
         # An earlier model may have shown the same matrix, or told of the same measures.
-        earlier = self.base and (self.base.result.n, self.base.result.matrix.variables)
-        self.same_variables = earlier == (result.n, result.matrix.variables)
+        earlier = self.origin and (self.origin.spec.where, self.origin.result.n, {*self.origin.result.matrix.variables})
+        self.same_variables = earlier == (spec.where, result.n, {*result.matrix.variables})
         self.same_measures = not self.full and getattr(self.base and self.base.spec, "measures", None) == spec.measures
 
     def _effects(self) -> list[Finding]:
@@ -51,10 +51,23 @@ class LatentFindings(PathFindings[SemSpec, LatentModel]):
         return found
 
     @property
+    def new_matrix(self) -> bool:
+        """False if an earlier model has shown the correlations, or the table of the sample has."""
+        sample, n = self.shown.sample.analysed, self.result.n
+        tabled = {name for name, each in sample.numeric.items() if sample.correlations and each.n == sample.n == n}
+        return not (self.same_variables or tabled.issuperset(self.result.matrix.variables))
+
+    @property
+    def non_normal(self) -> bool:
+        test = self.result.mardia
+        return test is not None and self.shown.style.significant(min(test.skewness_p, test.kurtosis_p))
+
+    @property
     def indistinct(self) -> list[tuple[str, str, float]]:
-        """Factors that correlate so highly that they may be one. Beyond 1, a caution says more."""
-        measures, correlations = self.spec.measures, self.result.factor_correlations
-        pairs = ((a, b) for a, b in combinations(measures, 2) if a not in measures[b] and b not in measures[a])
+        """Factors that correlate so highly that they may be one. Beyond 1 a caution says more, and so does a path."""
+        linked = [{slope.source, slope.target} for slope in (*self.result.slopes, *self.result.loading_slopes)]
+        pairs = (pair for pair in combinations(self.spec.measures, 2) if set(pair) not in linked)
+        correlations = self.result.factor_correlations
         return [(a, b, r) for a, b in pairs if NEAR_ONE <= abs(r := correlations[a][b]) <= 1]
 
 

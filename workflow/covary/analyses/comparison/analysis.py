@@ -9,6 +9,7 @@ import numpy as np
 
 from covary.analyses import registry
 from covary.analyses.comparison.spec import ComparisonSpec
+from covary.analyses.path.rivals import Rivals
 from covary.analysis_type import AnalysisType, Context, Estimated, Fitted, Peer, Presentation
 from covary.apa.numbers import bounded, degrees, fixed, integer
 from covary.apa.table import Column, Row, Table, stub
@@ -74,7 +75,7 @@ def tables(spec: ComparisonSpec, result: Comparison, shown: Presentation) -> dic
     peers = compared_peers(spec, shown)
     results, tests = [peer.result for peer in peers.values()], [result.tests.get(name) for name in spec.compared()]
     if not isinstance(results[0], ModelResult):
-        return {"models": _fit_table(peers, tests, shown)}
+        return {"models": _fit_table(spec, Rivals(spec, result, shown), tests, shown)}
 
     def table(level: str | None = None) -> Table:
         own = {key: replace(p, result=p.result.by_equation[level]) for key, p in peers.items()} if level else peers
@@ -85,18 +86,19 @@ def tables(spec: ComparisonSpec, result: Comparison, shown: Presentation) -> dic
     return {"models": stacked(each, vars(results[0])["reference"]) if each else table()}
 
 
-def _fit_table(peers: Mapping[str, Peer], tests: list[Any], shown: Presentation) -> Table:
+def _fit_table(spec: ComparisonSpec, rivals: Rivals, tests: list[Any], shown: Presentation) -> Table:
     """Structural models are compared by their fit. A saturated one has no indices."""
     rows = []
-    for (heading, peer), test in zip(peers.items(), tests, strict=True):
-        fit = peer.result.fit
+    for (name, given), test in zip(spec.headings.items(), tests, strict=True):
+        fit, n = rivals.models[name].result.fit, rivals.models[name].result.n
+        heading = rivals.heading(name, 0)
+        if isinstance(spec.models, dict) and given != heading:
+            heading = f"{rivals.numbers[name]}. {given}" if rivals.numbers else given
         own = test_cells(fit, shown.style) if fit.df else [fixed(0), degrees(0), ""]
-        indices = [bounded(getattr(fit, name), 3) if fit.df else "" for name in ("cfi", "rmsea", "srmr")]
-        rows.append(
-            Row([heading, integer(peer.result.n), *own, *indices, *(test_cells(test, shown.style) if test else [])])
-        )
+        indices = [bounded(getattr(fit, key), 3) if fit.df else "" for key in ("cfi", "rmsea", "srmr")]
+        rows.append(Row([heading, integer(n), *own, *indices, *(test_cells(test, shown.style) if test else [])]))
     headings = [stub("Model"), *columns("N", "χ²", "df", "p"), *map(Column, ("CFI", "RMSEA", "SRMR"))]
-    return Table(headings + columns("χ²", "df", "p", spanner="Difference") * any(tests), rows)
+    return Table(headings + columns("Δχ²", "Δdf", "p") * any(tests), rows)
 
 
 TYPE = AnalysisType(estimate, tables)

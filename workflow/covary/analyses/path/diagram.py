@@ -62,5 +62,6 @@ def standardized_diagram(
     nodes = [node(quantity, residuals.get(key)) for key, quantity in result.quantities.items()]
     arrows = [arrow(result, slope, fixed(slope.std), context) for slope in result.slopes]
     arrows += [arrow(result, slope, fixed(slope.std), context, loading=True) for slope in loadings]
-    curves = [Curve(found.first, found.second, bounded(found.r), found.p >= context.alpha) for found in associations]
+    labels = [UNDEFINED if result.hides(found.first, found.second) else bounded(found.r) for found in associations]
+    curves = [Curve(a.first, a.second, r, a.p >= context.alpha) for a, r in zip(associations, labels, strict=True)]
     return if_legible(Diagram(nodes, arrows, curves))

@@ -66,9 +66,12 @@ class CausalModel:
     explained: Mapping[str, float] = field(metadata=PRIVATE)  # the R² of each outcome, in causal order
     standardized: bool = field(metadata=PRIVATE)  # every SD is 1, as in a correlation matrix, so b is β
 
+    def hides(self, *keys: str) -> bool:
+        """Whether an association among these would give away the mean of a handful of people."""
+        return any(self.quantities[key].scarce for key in keys)
+
     def withholds(self, found: Slope | Indirect) -> bool:
-        """Whether it would give away the mean of a handful of people."""
-        return any(self.quantities[key].scarce for key in (found.source, *getattr(found, "through", ())))
+        return self.hides(found.source, found.target, *getattr(found, "through", ()))
 
     @property
     def indirect(self) -> list[Indirect]:
@@ -100,6 +103,15 @@ class OutcomeFit:
     diagnostics: Diagnostics | None = None
     influence: Influence | None = None
     sensitivity: Sensitivity | None = None
+
+    @property
+    def residual_tests(self) -> dict[str, float | None]:
+        """Each p, under the kind of caution that its test can raise."""
+        if not (found := self.diagnostics):
+            return {}
+        tests = {"nonlinearity": found.reset, "heteroscedasticity": found.breusch_pagan, "non-normality": found.shapiro}
+        outlier = found.outlier.p_bonferroni if found.outlier else None
+        return {kind: test.p if test else None for kind, test in tests.items()} | {"outlier": outlier}
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from math import isclose, nan
 from typing import Any
 
@@ -9,6 +10,7 @@ from markupsafe import Markup
 
 from covary.analyses.mediation.result import Index
 from covary.analyses.path.result import CausalModel, ObservedModel, PathModel, Slope
+from covary.analyses.path.rivals import Rivals
 from covary.analyses.path.spec import PathSpec
 from covary.analysis_type import Peer, Presentation
 from covary.apa.numbers import (
@@ -158,10 +160,12 @@ def variants_of(spec: AnalysisSpec, result: CausalModel, shown: Presentation) ->
 
 def models_table(spec: AnalysisSpec, result: CausalModel, shown: Presentation) -> Table:
     """A model and its variants, side by side."""
-    models = [result, *(peer.result for peer in variants_of(spec, result, shown))]
+    models = {str(shown.name): result} | {peer.name: peer.result for peer in variants_of(spec, result, shown)}
     if len(models) == 1:
         return Table([], [])
-    each = [model_cells(model, shown.style) for model in models]
+    rivals = Rivals(spec, result, shown)
+    with_fit = not rivals.compared.issuperset(models)  # a comparison has its own table of that
+    each = [model_cells(model, shown.style, with_fit) for model in models.values()]
     rows = []
     fullest = sorted(each, key=lambda cells: -sum(map(len, cells.values())))  # which sets the order of the rows
     subheadings = dict.fromkeys(heading for cells in fullest for heading in cells)
@@ -171,11 +175,12 @@ def models_table(spec: AnalysisSpec, result: CausalModel, shown: Presentation) -
         for label in dict.fromkeys(label for cells in fullest for label in cells.get(heading, {})):
             rows.append(Row([label, *(cell for group in groups for cell in group.get(label, ("", "")))], indent=1))
     headings = (Column(effect_headings(result)[0]), Column(f"{shown.style.level} CI", "center"))
-    pairs = [Column(one.heading, one.align, f"Model {i}") for i in range(1, len(models) + 1) for one in headings]
+    spanners = map(rivals.heading, models, count(1))
+    pairs = [Column(one.heading, one.align, spanner) for spanner in spanners for one in headings]
     return Table([stub("Estimate"), *pairs], rows)
 
 
-def model_cells(result: Any, style: Style) -> dict[str, dict[str, tuple[Cell, str]]]:
+def model_cells(result: Any, style: Style, with_fit: bool) -> dict[str, dict[str, tuple[Cell, str]]]:
     """An estimate and its interval, by subheading and label."""
 
     def cells(found: Slope | Indirect) -> tuple[Cell, str]:
@@ -194,7 +199,7 @@ def model_cells(result: Any, style: Style) -> dict[str, dict[str, tuple[Cell, st
     if index := getattr(result, "index", None):
         groups["Index of moderated mediation"] = {index_label(result, one): cells(one) for one in index.values()}
     whole = {symbol("R²") + f" of {result.quantities[y].label}": bounded(r2) for y, r2 in result.explained.items()}
-    if (fit := getattr(result, "fit", None)) and fit.df:
+    if with_fit and (fit := getattr(result, "fit", None)) and fit.df:
         whole |= {symbol("χ²"): fixed(fit.chi2), symbol("df"): degrees(fit.df)}
         whole |= {symbol(name): bounded(getattr(fit, name.lower()), 3) for name in ("CFI", "RMSEA", "SRMR")}
     return groups | {"Model": {label: (cell, "") for label, cell in (whole | {symbol("N"): integer(result.n)}).items()}}
@@ -211,7 +216,7 @@ def _decomposition(result: PathModel) -> Table:
             parts = (e.std.direct, e.std.indirect, e.std.total, e.spurious, e.unanalyzed)
             cells = [fixed(part, decimals) if abs(part) > 1e-12 else UNDEFINED for part in parts]
             cells += [bounded(e.implied_r, decimals), bounded(e.observed_r, decimals)]
-            rows.append(Row([result.quantities[x].caption, *dashed(cells, result.quantities[x].scarce)], indent=1))
+            rows.append(Row([result.quantities[x].caption, *dashed(cells, result.hides(x, y))], indent=1))
     headings = [Column(name, spanner="Standardized effect") for name in ("Direct", "Indirect", "Total")]
     headings += [Column(name, spanner="Noncausal") for name in ("Spurious", "Unanalyzed")]
     headings += [Column(name, spanner="Correlation") for name in ("Implied", "Observed")]
@@ -222,16 +227,15 @@ def omitted_table(result: CausalModel, omitted: Sequence[Modification], style: S
     rows = []
     for link in omitted:
         label = pair_label(result, link.first, link.second, ARROW if link.directed else " with ")
-        rows.append(Row([label, fixed(link.chi2), style.p_value(link.p), fixed(link.std)]))
+        cells = [fixed(link.chi2), style.p_value(link.p), fixed(link.std)]
+        rows.append(Row([label, *dashed(cells, result.hides(link.first, link.second))]))
     return Table([stub("Omitted link"), *columns("χ²", "p"), Column("Expected value")], rows)
 
 
 def checks_table(result: ObservedModel, style: Style) -> Table:
     rows = []
     for outcome, equation in result.equations.items():
-        if (found := equation.diagnostics) and equation.influence:
-            tests = [test.p if test else None for test in (found.reset, found.breusch_pagan, found.shapiro)]
-            tests.append(found.outlier.p_bonferroni if found.outlier else None)
+        if (tests := equation.residual_tests.values()) and equation.influence:
             largest = [estimate(equation.influence.largest), fixed(getattr(equation.overlap, "largest", None))]
             rows.append(Row([result.quantities[outcome].caption, *map(style.p_value, tests), *largest]))
     names = ("RESET", "Breusch–Pagan", "Shapiro–Wilk", "Outlier")

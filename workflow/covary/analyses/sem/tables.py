@@ -12,7 +12,7 @@ from covary.analysis_type import Presentation
 from covary.apa.numbers import UNDEFINED, bounded, defined, estimate
 from covary.apa.style import Style, equals, symbol
 from covary.apa.table import Column, Row, Table, stub
-from covary.models.cells import columns, estimate_cells, interval_columns
+from covary.models.cells import columns, dashed, estimate_cells, interval_columns
 
 MAX_TABLED = 30  # variables of the matrix
 
@@ -57,14 +57,19 @@ def _variances(result: LatentModel, style: Style) -> Table:
 def _matrix(result: LatentModel) -> Table:
     matrix, rows = result.matrix, []
     for i, key in enumerate(matrix.variables if len(matrix.variables) <= MAX_TABLED else ()):
-        lower = [bounded(r, 3) for r in matrix.correlations[i, :i]]
+        lower = [
+            UNDEFINED if result.hides(key, other) else bounded(r, 3)
+            for other, r in zip(matrix.variables, matrix.correlations[i, :i], strict=False)
+        ]
         rows.append(Row([f"{i + 1}. {result.quantities[key].caption}", estimate(matrix.sds[i]), *lower, UNDEFINED]))
     return Table([stub("Variable"), *columns("SD"), *(Column(str(i + 1)) for i in range(len(rows)))], rows)
 
 
 def _residuals(result: LatentModel) -> Table:
-    rows = [
-        Row([pair_label(result, r.first, r.second, " with "), *map(bounded, (r.observed_r, r.implied_r, r.residual))])
-        for r in (result.residuals.largest if result.fit.df else [])
-    ]
+    rows = []
+    for r in result.residuals.largest if result.fit.df else []:
+        cells = [bounded(value) for value in (r.observed_r, r.implied_r, r.residual)]
+        rows.append(
+            Row([pair_label(result, r.first, r.second, " with "), *dashed(cells, result.hides(r.first, r.second))])
+        )
     return Table([stub("Pair"), *map(Column, ("Observed " + symbol("r"), "Implied " + symbol("r"), "Residual"))], rows)
