@@ -95,3 +95,20 @@ def test_the_matrix_is_printed_unless_the_table_of_the_sample_has_it(build, gap)
 
 def test_a_path_between_two_factors_speaks_for_their_correlation(build):
     assert "barely" not in build(items(0.95), {"main": TWO | {"paths": {"fb": ["fa"]}}}).text
+
+
+def test_a_structural_model_does_not_retell_its_measurement_model(build):
+    structural = TWO | {"paths": {"fb": ["fa"]}}
+    built = build(items(0.3), {"narrow": TWO, "wide": structural, "test": TEST})
+    assert "Standardized loadings" not in told(built, "wide")
+    assert built.text.count("tests of multivariate normality") == 1
+    assert "Model 1 and Model 2 have the same degrees of freedom, so no test compares them" in built.text
+    assert "Standardized loadings" in told(build(items(0.3), {"wide": structural}), "wide")
+
+
+def test_a_variant_is_headed_by_how_its_factors_differ(build):
+    first, other = ({"type": "sem", "measures": {name: listed}} for name, listed in TWO["measures"].items())
+    higher = {"type": "sem", "measures": TWO["measures"] | {"g": ["fa", "fb"]}, "equal_loadings": [["fa", "fb"]]}
+    text = build(items(0.3), {"first": first, "other": other, "higher": higher}).text
+    assert "Model 2, With a Factor for Fb" in text
+    assert "Model 3, With a Higher-Order Factor" in text

@@ -24,6 +24,7 @@ class Step:
     significant: bool | None  # none without a p value
     grew: bool  # the later model is the larger one
     terms: Sequence[Predictor]  # those that one has and the other lacks
+    tied: bool  # structural models with equal df, which may be equivalent
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,8 @@ def judge(spec: ComparisonSpec, result: Comparison, shown: Presentation) -> Foun
         added, dropped = (_lacking(a.result, b.result) if single else [] for a, b in ((new, old), (old, new)))
         grew = bool(added) if single else new.result.fit.df < old.result.fit.df
         significant = shown.style.significant(test.p) if test and defined(test.p) else None
-        steps.append(
-            Step(new.name, before, after, test, result.notes.get(new.name), significant, grew, added or dropped)
-        )
+        note, tied = result.notes.get(new.name), not single and new.result.fit.df == old.result.fit.df
+        steps.append(Step(new.name, before, after, test, note, significant, grew, added or dropped, tied))
     outcomes = {(getattr(peer.spec, "outcome", None), getattr(peer.result, "event", None)) for peer in peers.values()}
     return Found(peers, steps, single, single and len(outcomes) == 1, Rivals(spec, result, shown))
 

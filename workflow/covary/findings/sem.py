@@ -37,9 +37,12 @@ class LatentFindings(PathFindings[SemSpec, LatentModel]):
         self.few_cases = result.n < CASES_PER_PARAMETER * result.parameters
 
         # An earlier model may have shown the same matrix, or told of the same measures.
-        earlier = self.origin and (self.origin.spec.where, self.origin.result.n, {*self.origin.result.matrix.variables})
-        self.same_variables = earlier == (spec.where, result.n, {*result.matrix.variables})
-        self.same_measures = not self.full and getattr(self.base and self.base.spec, "measures", None) == spec.measures
+        earlier = [
+            p for p in shown.earlier if (p.spec.type, p.spec.where) == ("sem", spec.where) and p.result.n == result.n
+        ]
+        self.same_variables = any({*p.result.matrix.variables} == {*result.matrix.variables} for p in earlier)
+        told = [getattr(p.spec, "measures", None) for p in earlier if p.name not in self._set_aside]
+        self.same_measures = not self.full and spec.measures in told
 
     def _effects(self) -> list[Finding]:
         found = super()._effects()

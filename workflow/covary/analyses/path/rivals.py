@@ -10,9 +10,7 @@ from covary.spec.report import AnalysisSpec
 
 def factors(spec: Any) -> int | None:
     """Their number, if it says what kind of model this is: one without paths or higher-order factors."""
-    if spec.paths or any(name in spec.measures for listed in spec.measures.values() for name in listed):
-        return None
-    return len(spec.measures)
+    return None if spec.paths or spec.higher_order else len(spec.measures)
 
 
 class Rivals:

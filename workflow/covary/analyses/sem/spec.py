@@ -79,6 +79,10 @@ class SemSpec(CausalSpec):
         structural = (name for outcome, causes in self.paths.items() for name in (*causes, outcome))
         return [name for name in dict.fromkeys((*indicators, *structural)) if name not in self.measures]
 
+    @property
+    def higher_order(self) -> list[str]:
+        return [name for name, indicators in self.measures.items() if self.measures.keys() & indicators]
+
     def analysed(self, exists: Callable[[str], bool]) -> list[str]:
         return variables_of(self.observed, exists)
 
