@@ -92,7 +92,7 @@ def test_factors_that_correlate_near_one_are_pointed_out(build, noise, pointed_o
     first, apart, *errors = np.random.default_rng(1).normal(size=(8, 400))
     data = {f"i{i}": first + noise * apart * (i > 2) + 0.5 * error for i, error in enumerate(errors)}
     spec = {"type": "sem", "measures": {"early": ["i0..i2"], "late": ["i3..i5"]}, "paths": {"late": ["early"]}}
-    assert ("Early and late correlated at .9" in build(data, {"main": spec}).text) == pointed_out
+    assert ("barely distinguished early from late (r = .9" in build(data, {"main": spec}).text) == pointed_out
 
 
 def test_equal_loadings_identify_a_factor_of_two_indicators(build):

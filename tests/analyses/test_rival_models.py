@@ -93,8 +93,10 @@ def test_the_matrix_is_printed_unless_the_table_of_the_sample_has_it(build, gap)
     assert ("Correlations and Standard Deviations That Were Analyzed" in text) == gap
 
 
-def test_a_path_between_two_factors_speaks_for_their_correlation(build):
-    assert "barely" not in build(items(0.95), {"main": TWO | {"paths": {"fb": ["fa"]}}}).text
+@pytest.mark.parametrize(("pair", "repeated"), [(["a1", "b1"], True), (["a1", "a2"], False)])
+def test_the_stability_of_a_repeated_measure_is_no_fault(build, pair, repeated):
+    text = build(items(0.95), {"main": TWO | {"paths": {"fb": ["fa"]}, "correlated": [pair]}}).text
+    assert ("barely distinguished" in text) != repeated
 
 
 def test_a_structural_model_does_not_retell_its_measurement_model(build):

@@ -67,11 +67,14 @@ class LatentFindings(PathFindings[SemSpec, LatentModel]):
 
     @property
     def indistinct(self) -> list[tuple[str, str, float]]:
-        """Factors that correlate so highly that they may be one. Beyond 1 a caution says more, and so does a path."""
-        linked = [{slope.source, slope.target} for slope in (*self.result.slopes, *self.result.loading_slopes)]
-        pairs = (pair for pair in combinations(self.spec.measures, 2) if set(pair) not in linked)
-        correlations = self.result.factor_correlations
-        return [(a, b, r) for a, b in pairs if NEAR_ONE <= abs(r := correlations[a][b]) <= 1]
+        """Factors that correlate so highly that they may be one. Beyond 1, a caution says more."""
+        measures, correlations = self.spec.measures, self.result.factor_correlations
+        # A path and shared errors mark one measure on two occasions, whose correlation is its stability.
+        factor_of = {name: factor for factor, indicators in measures.items() for name in indicators}
+        shared = [{factor_of.get(name) for name in pair} for pair in self.spec.correlated]
+        repeated = [set(link) for link in self.result.links if set(link) in shared]
+        pairs = ((a, b) for a, b in combinations(measures, 2) if a not in measures[b] and b not in measures[a])
+        return [(a, b, r) for a, b in pairs if {a, b} not in repeated and NEAR_ONE <= abs(r := correlations[a][b]) <= 1]
 
 
 judge = LatentFindings
