@@ -110,3 +110,28 @@ def test_an_interaction_is_retested_beside_a_curve_in_all_the_imputations(build)
 )
 def test_a_running_head_ends_with_a_phrase(title, head):
     assert running_head(title) == head
+
+
+def test_an_event_with_no_noun_is_counted_beside_its_findings(build):
+    told = sentences(model(build, {"y": 1 * (X + NOISE > 0), "x": X, "z": Z}, kind="logistic"))
+    assert told[0].startswith("Y was recorded as 1 for ")
+    assert "the odds of this outcome" in told[1]
+
+
+def test_a_hypothesized_contrast_leads_and_takes_the_place_of_pairs(build):
+    level = np.arange(N) % 3
+    analysis = {"type": "regression", "outcome": "y", "predictors": ["g"]}
+    analysis["contrasts"] = {"later": {"g[mid]": 0.5, "g[top]": 0.5}}
+    hypothesis = {"text": "later levels would score higher", "test": "main.contrasts.later", "expect": "positive"}
+    data = {"y": level + NOISE, "g": np.array(["base", "mid", "top"])[level]}
+    told = sentences(build(data, {"main": analysis}, hypotheses={"H1": hypothesis}))
+    assert told[0].startswith("As predicted (Hypothesis 1), in a planned contrast, y was higher on average in the mid")
+    assert not any("Tukey" in each for each in told)
+
+
+@pytest.mark.parametrize(("few", "printed"), [(2, False), (30, True)])
+def test_the_opening_table_gives_no_correlation_with_a_rare_value(build, few, printed):
+    data = {"y": X + NOISE + 9 * (np.arange(N) < few), "x": X, "rare": 1 * (np.arange(N) < few)}
+    table = model(build, data).text.partition("Table 1 Descriptive")[2].partition("Note.")[0]
+    assert f"{np.corrcoef(data['y'], X)[0, 1]:.2f}"[1:] in table
+    assert (f" {np.corrcoef(data['y'], data['rare'])[0, 1]:.2f}".replace("0.", ".") in table) == printed

@@ -115,9 +115,7 @@ def test_the_script_refits_everything(fit):
 def test_the_two_levels_are_compared_in_words(fit, within, between, told, direction):
     text = fit(["x"], made(within=within, between=between), split=["x"]).text
     assert f"The association with x {told}, contextual effect" in text
-    assert re.findall(r"reading was thus (\w+) in classes with a higher mean", text) == [direction] * bool(
-        direction
-    )
+    assert re.findall(r"reading was thus (\w+) in classes with a higher mean", text) == [direction] * bool(direction)
 
 
 def test_how_much_groups_vary_is_told_with_its_numbers(fit):

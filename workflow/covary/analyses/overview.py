@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from covary.analyses.correlation.exhibits import singles_out
 from covary.analyses.correlation.spec import CorrelationSpec
 from covary.analyses.descriptives.analysis import describe
 from covary.analyses.descriptives.result import Descriptives
@@ -67,6 +68,9 @@ def _analysed(data: ReportData, everyone: Descriptives, cluster: str | None) -> 
     if by or len(found.numeric) not in _CORRELATED:
         return found
     r, _ = matrix(columns := [sample.columns[name] for name in found.numeric])
+    # With the means and SDs, a correlation with a rare 0/1 variable would give the few cases' mean.
+    rare = [singles_out([column], data.context_of(sample).min_cell) for column in columns]
+    r[rare, :] = r[:, rare] = np.nan
     return replace(found, correlations={pair: float(r[pair]) for pair in pairs_of(columns)})
 
 

@@ -1,11 +1,11 @@
 """What a sentence can do with a label or a level, going by its form. When in doubt, each falls back on a safe form."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from covary.apa.numbers import plain
-from covary.apa.words import singular
+from covary.apa.words import singular, with_article
 from covary.data.table import Variable
 
 _ANSWERS = ({"no", "yes"}, {"false", "true"})
@@ -60,10 +60,17 @@ def names_a_state(label: object, levels: Iterable[str]) -> bool:
     return bool(state or (given in _ANSWERS and _ACTS.fullmatch(text)))
 
 
-def names_an_event(label: object, levels: Sequence[str]) -> bool:
-    """Whether "the odds of" can precede the label, when the first level is the event."""
-    act = levels[0].casefold() == "yes" and _EVENTS.fullmatch(str(label))
-    return is_affirmed(levels[0]) and bool(act or names_a_state(label, levels))
+def event_noun(variable: Variable, level: str, other: str, cases: object = "cases") -> str:
+    """As it follows "the odds of": "relapse", "low birth weight", "being a smoker". Empty if the words make none."""
+    act = level.casefold() == "yes" and _EVENTS.fullmatch(variable.label)
+    if is_affirmed(level) and (act or names_a_state(variable.label, (level, other))):
+        return variable.label
+    if is_degree(level):
+        return f"{level.lower()} {variable.label}"
+    if level_form(variable) != "noun" or (variable.groups and level not in variable.groups):
+        return ""
+    plain_word = level.lower() if re.fullmatch("(fe)?males?|(wo)?men|boys|girls", level, re.IGNORECASE) else level
+    return f"being {with_article(singular(group_nouns(variable, cases).get(level, plain_word))).unescape()}"
 
 
 def as_predicate(event: str) -> str | None:

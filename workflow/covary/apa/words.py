@@ -57,6 +57,10 @@ def with_article(phrase: object) -> Markup:
     return Markup("an " if vowel_sound else "a ") + escape(phrase)
 
 
+def possessive(plural: object) -> str:
+    return f"{plural}’" + "s" * (not str(plural).endswith("s"))
+
+
 def capital(text: str) -> str:
     """Raises the first letter, unless the word has capitals of its own (`pH`) or is a Greek symbol."""
     word = text.partition(" ")[0]

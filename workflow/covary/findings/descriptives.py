@@ -7,7 +7,8 @@ from itertools import combinations
 from covary.analyses.descriptives.result import Descriptives, Summary
 from covary.analyses.descriptives.spec import DescriptivesSpec
 from covary.analyses.descriptives.tables import as_shown
-from covary.analysis_type import Presentation
+from covary.analysis_type import Peer, Presentation
+from covary.apa.naming import event_noun
 from covary.findings.verdicts import Direction
 from covary.stats.descriptives import CategorySummary, NumericSummary
 from covary.stats.group_tests import Counts, GroupTest, SeveralMeans, TwoMeans, deciding_p
@@ -66,7 +67,7 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
     r = sorted(value for value in sample.correlations.values() if abs(value) <= 1)
     averaged = averaged or ([] if r else usable[:1])
     models = [p for p in shown.later if p.spec.type in _OF_CATEGORIES and _outcome(p.spec) == sample.by and opening]
-    model = next((peer.name for peer in models if peer.result.n == sample.n), None)
+    model = next((peer.name for peer in models if peer.result.n == sample.n and _stands_alone(peer)), None)
     once_each = sample.nesting.constant if sample.nesting else {}
     if model:
         averaged = []
@@ -102,6 +103,12 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
         exact=any(isinstance(test, Counts) and test.p_exact is not None for test in sample.tests.values()),
         pairwise=any(test.apart is not None for test in tests.values()),
     )
+
+
+def _stands_alone(model: Peer) -> bool:
+    """An event with no noun is called "this outcome", so its count must stay beside the findings."""
+    event = model.result.event
+    return not event or bool(event_noun(model.variables[_outcome(model.spec)], event.level, event.other))
 
 
 def _outcome(spec: object) -> str:
