@@ -64,25 +64,29 @@ class _Tables(ModelTables):
         """The analysis of variance has their tests."""
 
     def _anova(self) -> Table:
-        """With robust errors, F is not a ratio of mean squares, so there are none."""
+        """A robust F is not a ratio of mean squares, and a pooled one does not follow from any sums of squares."""
         result, fit, classical = self.result, self.result.fit, self.result.standard_errors == "classical"
+        pooled = any(c.fmi is not None for c in result.coefficients.values())
         decimals = spread_decimals(fit.ss_residual / fit.df_residual or fit.ss_total)
 
         def row(label: str, ss: float, df: float, test: Any = None, indent: int = 0) -> Row:
             cells = [label, fixed(ss, decimals), degrees(df), *[fixed(ss / df, decimals)] * classical]
             if test:
-                f, _, denominator, p = test_cells(test, self.style)
-                share = None if fit.perfect else ss / (ss + fit.ss_residual)
-                cells += [f, *[denominator] * (not classical), p, bounded(share)]
+                f, *dfs, p = test_cells(test, self.style)
+                cells = [label, f, *dfs] if pooled else [*cells, f, *dfs[1:] * (not classical)]
+                cells += [p, bounded(None if fit.perfect else ss / (ss + fit.ss_residual))]
             return Row(cells, indent)
 
         tests = (result.anova or result.terms) if len(self.model.model) > 1 else {}
         rows = [row("Model" if tests else capital(self.model.model[0].label), fit.ss_regression, fit.slopes, fit)]
         rows += [row(capital(self.model.terms[k].label), test.ss, test.df[0], test, 1) for k, test in tests.items()]
+        size = columns("η²_p" if tests else "η²")
+        if pooled:
+            return Table([stub("Source"), *_F_TEST, *size], rows)
         rows.append(row("Residual", fit.ss_residual, fit.df_residual))
         rows.append(Row(["Total", fixed(fit.ss_total, decimals), degrees(result.n - 1)]))
         ratio = columns("MS", "F") if classical else [Column("Wald " + symbol("F")), Column("Error " + symbol("df"))]
-        return Table([stub("Source"), *columns("SS", "df"), *ratio, *columns("p", "η²_p" if tests else "η²")], rows)
+        return Table([stub("Source"), *columns("SS", "df"), *ratio, *columns("p"), *size], rows)
 
     def _unique(self) -> Table:
         def cells(name: str, _: float) -> list[Cell]:
