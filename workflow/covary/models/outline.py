@@ -118,6 +118,12 @@ class Outline:
         return {name: coding.centre for name, coding in self.codings.items() if coding.centre}
 
     @property
+    def origins(self) -> list[str]:
+        """What 0 stands for in the variables that are multiplied."""
+        codings = [self.codings[name] for name in self.variables_of(t for t in self.model if t.higher_order)]
+        return ["reference" if c.variable.categorical else "mean" if c.centre else "zero" for c in codings]
+
+    @property
     def references(self) -> list[Variable]:
         return [self.codings[name].variable for name in self.variables if self.codings[name].variable.categorical]
 
