@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from covary.apa.numbers import COARSE, UNDEFINED, decimals_by, defined, degrees, fixed, limit, plain
-from covary.apa.ratios import odds_ratios
+from covary.apa.ratios import odds_ratios, ratio_decimals
 from covary.apa.style import Style, symbol
 from covary.apa.table import Cell, Column, Row
 from covary.apa.words import capital
@@ -30,10 +30,14 @@ def exponential(value: float) -> float:
     return math.exp(min(value, _LARGEST_LOGARITHM))
 
 
+def _ratios(c: Tested, step: float) -> list[float]:
+    return [exponential(value * step) for value in (c.b, *c.ci)]
+
+
 def printed(c: Tested, step: float, ratio: str | None, decimals: int | None = None) -> list[str]:
     """An estimate and its limits for so many units, as a ratio if the family has one."""
     if ratio:
-        return odds_ratios([exponential(value * step) for value in (c.b, *c.ci)])
+        return odds_ratios(_ratios(c, step), decimals)
     decimals = decimals_by(c.b * step, c.se * step) if decimals is None else decimals
     return [fixed(c.b * step, decimals), *(limit(end * step, decimals) for end in c.ci)]
 
@@ -77,6 +81,13 @@ def column_decimals(estimates: Iterable[tuple[float, float]]) -> int | None:
     return max(needs) if max(needs) - min(needs) <= 2 else None
 
 
+def printed_decimals(listed: Sequence[tuple[Tested, float]], ratio: str | None) -> int | None:
+    """The same for a column of what `printed` gives."""
+    if ratio:
+        return max((ratio_decimals(_ratios(c, step)) for c, step in listed), default=2)
+    return column_decimals((c.b * step, c.se * step) for c, step in listed)
+
+
 def shares_add_up(shares: Sequence[float], d: int) -> bool:
     """Whether, to so many decimals, each step's R² and its increase add up to the next step's."""
     return all(round(round(a, d) + round(b - a, d), d) == round(b, d) for a, b in pairwise(shares))
@@ -91,7 +102,7 @@ class EstimateColumns:
 
     def __init__(self, listed: Sequence[tuple[Tested, float]], ratio: str | None, style: Style) -> None:
         self.ratio, self.style, self.symbol = ratio, style, statistic(listed[0][0])[0]
-        self.decimals = column_decimals((c.b * step, c.se * step) for c, step in listed)
+        self.decimals, self._of_ratios = printed_decimals(listed, None), printed_decimals(listed, ratio)
         self.own_df = any(df != round(df) for c, _ in listed for df in statistic(c)[2])
 
     def headings(self, *sizes: str) -> list[Column]:
@@ -104,18 +115,23 @@ class EstimateColumns:
         b, se, *limits = estimate_cells(c.b * step, c.se * step, [end * step for end in c.ci], self.decimals)
         value, *df, p = test_cells(c, self.style)
         tests = [value, *(df if self.own_df else []), p]
-        return [b, se, *tests, *printed(c, step, self.ratio)] if self.ratio else [b, se, *limits, *sizes, *tests]
+        if self.ratio:
+            return [b, se, *tests, *printed(c, step, self.ratio, self._of_ratios)]
+        return [b, se, *limits, *sizes, *tests]
 
 
 def term_label(term: Predictor, variables: Mapping[str, Variable]) -> str:
-    """With the round amount that its slope is stated for: "Income (per 1,000 dollars)"."""
+    """With its level if it has only one, and the round amount of its slope: "Income (per 1,000 dollars)"."""
+    level, *others = term.levels.values()
     amounts = " and ".join(f"{plain(step)} {variables[name].unit or 'units'}" for name, step in term.rescaled.items())
-    return capital(term.label) + (f" (per {amounts})" if amounts else "")
+    named = not others and level.casefold() != term.label.casefold()
+    remarks = "; ".join(filter(None, [level * named, amounts and f"per {amounts}"]))
+    return capital(term.label) + (f" ({remarks})" if remarks else "")
 
 
 @dataclass(frozen=True)
 class Rows:
-    """A row for each coefficient, with levels under their variable."""
+    """A row for each coefficient, with levels under their variable if there are several."""
 
     terms: Sequence[Predictor]
     variables: Mapping[str, Variable]
@@ -136,7 +152,7 @@ class Rows:
         rows = [Row(["Intercept", *shown(INTERCEPT, 1)], indent)] if intercept else []
         for term in self.terms:
             first, label = shown(term.coefficients[0], term.step), term_label(term, self.variables)
-            if not any(term.levels.values()):
+            if len(term.levels) == 1:
                 rows.append(Row([label, *first, *term_cells(term)], indent))
             else:
                 rows.append(Row([label, *[""] * len(first), *term_cells(term)], indent))

@@ -32,6 +32,7 @@ from covary.models.cells import (
     estimate_cells,
     interval_columns,
     printed,
+    printed_decimals,
     ratio_symbol,
     statistic,
     test_cells,
@@ -87,7 +88,7 @@ def columns_table(sides: Sequence[Side], terms: Sequence[Predictor], shown: Pres
     style, rows, ratio = shown.style, Rows(terms, shown.variables), ratio_symbol(sides[-1].coefficients)
     interval = f"{style.level} CI"
     parts = [ratio, interval] if ratio else ["b", interval if len(sides) < 3 else "SE"]
-    decimals = [column_decimals((c.b * s, c.se * s) for c, s in rows.scaled(side.coefficients)) for side in sides]
+    decimals = [printed_decimals(rows.scaled(side.coefficients), ratio) for side in sides]
     own = [parts + ["β"] * (len(sides) < 4 and hasattr(side.coefficients.get(INTERCEPT), "beta")) for side in sides]
 
     def side_cells(i: int, name: str, step: float) -> Sequence[Cell]:
@@ -193,7 +194,8 @@ class ModelTables:
         )
 
     def terms(self) -> Table | None:
-        several, tests = len(self.model.model) > 1, self.result.terms
+        """Products inflate the VIFs of their parts harmlessly, so such a model shows none."""
+        several, tests = len(self.model.model) > 1 and not self.model.higher_order, self.result.terms
         name, _, df = statistic(next(iter(tests.values())))
         headings = columns(name, *(["df"] if len(df) == 1 else ["df_1", "df_2"]), "p")
         rows = [Row(["Model", *test_cells(self.result.fit, self.style)])] if hasattr(self.result.fit, "p") else []
@@ -258,16 +260,25 @@ class ModelTables:
         headings += [Column("Adjusted " + ("proportion" if event else symbol("M"))), *columns("SE")] * adjusted
         return Table([*map(stub, stubs), *headings, *interval_columns(self.style)], rows)
 
+    def _worth_pairs(self, name: str) -> bool:
+        """Unless the authors ask, pairs follow only a significant test of a predictor of interest."""
+        result, term = self.result, self.model.terms[name]
+        asked = "pairwise" in (*self.shown.wanted, *self.spec.hide) or self.shown.length == "full"
+        claimed = any(each.path[:2] == ("pairwise", name) for each in self.shown.hypotheses)
+        test = result.terms.get(name) or result.anova.get(name)
+        clear = not term.control and (not test or self.style.significant(test.p))
+        return len(result.pairwise[name]) > 1 and (asked or claimed or clear)
+
     def _pairwise(self) -> Table | None:
         """Of very many pairs, those that differ most clearly."""
-        listed = {name: list(pairs.values()) for name, pairs in self.result.pairwise.items() if len(pairs) > 1}
+        listed = {name: list(own.values()) for name, own in self.result.pairwise.items() if self._worth_pairs(name)}
         if not listed:
             return None
         sized, rows = not (self.ratio or self.result.event) and next(iter(listed.values()))[0].d is not None, []
         for name, pairs in listed.items():
             pairs = [p for p in pairs if not any(self.withheld.covers({name: k}) for k in (p.first, p.second))]
             pairs = sorted(pairs, key=lambda pair: pair.p)[:MAX_PAIRS] if len(pairs) > MAX_PAIRS else pairs
-            decimals = column_decimals((pair.b, pair.se) for pair in pairs)
+            decimals = printed_decimals([(pair, 1) for pair in pairs], self.ratio)
             rows += [Row([capital(self.shown.variables[name].label), ""])] * (len(listed) > 1)
             for pair in pairs:
                 cells = [*printed(pair, 1, self.ratio, decimals), *[fixed(pair.d)] * sized]
@@ -366,7 +377,7 @@ class ModelTables:
         """Trimming shrinks standard errors even in clean data, so that model shows no p values."""
         main, refits = self.result.coefficients, self.result.sensitivity
         trimmed, robust = (refits.without_flagged, refits.hc3) if refits and not self.ratio else (None, None)
-        common = column_decimals((c.b * step, c.se * step) for c, step in self.rows.scaled(main))
+        common = printed_decimals(self.rows.scaled(main), None)
 
         def cells(name: str, step: float) -> list[Cell]:
             decimals = decimals_by(main[name].b * step, main[name].se * step) if common is None else common

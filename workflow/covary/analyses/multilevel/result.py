@@ -13,7 +13,6 @@ from covary.apa.words import Noun, capital
 from covary.models.cells import columns, term_label, test_cells
 from covary.models.result import ModelResult
 from covary.models.tables import ModelTables
-from covary.stats.design.matrix import INTERCEPT
 from covary.stats.inference.contrasts import Contrast
 
 
@@ -48,7 +47,8 @@ def _random_effects(result: Multilevel, shown: Presentation) -> Table:
         cells += [bounded(random.correlations[other][name]) if j < i else "" for j, other in enumerate(names[:-1])]
         if term and term.name in random.tests and name == term.coefficients[0]:
             cells += test_cells(random.tests[term.name], shown.style)
-        rows.append(Row([f"{i + 1}. {label}" if name != INTERCEPT or terms else label, *cells], 1))
+        rows.append(Row([f"{i + 1}. {label}" if names[2:] else label, *cells], 1))
     rows.append(Row([f"Within {result.noun} (residual)", fixed(random.residual_sd, decimals)]))
     headings = [Column(str(i), spanner="Correlation") for i in range(1, len(names))]
+    headings = [Column("Correlation with intercept")] if len(headings) == 1 else headings
     return Table([stub("Effect"), *columns("SD"), *headings, *(columns("χ²", "df", "p") if random.tests else [])], rows)

@@ -56,7 +56,7 @@ class _Tables(ModelTables):
         crowded = 4 * widest + min(max(len(str(row.cells[0])) for row in table.rows), 24) > _ROOM
         if crowded or self.withheld or not 1 < len(terms) == len(table.rows) - 1 or self.model.higher_order:
             return table
-        extra = [[bounded(self.result.coefficients[t.name].part ** 2), *self.inflation(t)] for t in terms]
+        extra = [[bounded(self.result.coefficients[t.coefficients[0]].part ** 2), *self.inflation(t)] for t in terms]
         rows = [Row([*row.cells, *cells]) for row, cells in zip(table.rows, [[], *extra], strict=True)]
         return Table([*table.columns, *columns("sr²", "VIF")], rows)
 
