@@ -161,7 +161,11 @@ def figures(curves: Mapping[str, Categorical], probe: Probe, result: ModelResult
     """A line for each of `curves` across each plain predictor, and a panel for each across a product."""
     axis = Axis("Predicted probability", limits=(0, 1), bounded=True)
     surfaces = {capital(name): Surface(probe, axis, own, _POINTS) for name, own in list(curves.items())[:MAX_SERIES]}
-    plain = [_overlaid({name: s.plot(term.variables) for name, s in surfaces.items()}) for term in result.clearest]
+    problem = next(iter(curves.values())).problem
+    outcome = capital(problem.sample.variables[problem.outcome].label)
+    keyed = {f"{outcome}: {name}": surface for name, surface in surfaces.items()}
+    terms = result.clearest(probe.context.alpha)
+    plain = [_overlaid({name: s.plot(term.variables) for name, s in keyed.items()}) for term in terms]
     found = {"probabilities": side_by_side(plain)}
     for number, term in enumerate(result.outline.higher_order[:MAX_PANELS], 1):
         plots = {name: surface.plot(term.variables, probe.values) for name, surface in surfaces.items()}
@@ -171,7 +175,7 @@ def figures(curves: Mapping[str, Categorical], probe: Probe, result: ModelResult
             for panel in (plot.panels if plot else ())
         ]
         split = Plot(panels, same_scales=True) if 0 < len(panels) <= MAX_PANELS else None
-        found[f"{term.kind}-{number}"] = split if term.variables[1:] else _overlaid(plots)
+        found[f"{term.kind}-{number}"] = split if term.variables[1:] else _overlaid(dict(zip(keyed, plots.values(), strict=True)))
     return drawn(found)
 
 
@@ -186,6 +190,6 @@ def _overlaid(plots: Mapping[str, Plot | None]) -> Plot | None:
             elif isinstance(layer, Line):
                 layers.append(replace(layer, series=series, label=label))
             elif isinstance(layer, Estimates):
-                beside = layer.x + (series - (len(plots) - 1) / 2) * 0.09
+                beside = layer.x + (series - (len(plots) - 1) / 2) * min(0.16, 0.6 / len(plots))
                 layers.append(replace(layer, x=beside, series=series, label=label))
     return plot and Plot([replace(plot.panels[0], layers=layers)])

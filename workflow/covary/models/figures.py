@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from markupsafe import Markup
 
+from covary.apa.style import symbol
 from covary.apa.words import axis_label, capital
 from covary.arrays import Floats, Mask
 from covary.data.table import Sample
@@ -27,6 +29,7 @@ MAX_CATEGORIES = 15
 _MAX_BANDS = 3
 _MAX_BUBBLES = 300
 _MAX_FLAGGED = 3
+_PLACES = {-1: "−1 " + symbol("SD"), 0: symbol("M"), 1: "+1 " + symbol("SD")}
 _MAX_AVERAGED = 10_000  # rows, which put a probability within half a point or so
 
 
@@ -48,15 +51,14 @@ class Surface:
         return Means(self.equation, self.probe, _MAX_AVERAGED) if self.equation else None
 
     def overview(self, result: ModelResult) -> Plot | None:
-        """A panel for each plain predictor, all on one scale that starts at 0."""
-        plot = side_by_side([self.plot(term.variables) for term in result.clearest])
+        """A panel for each plain predictor, from 0. They share a scale unless that would flatten one."""
+        plot = side_by_side([self.plot(term.variables) for term in result.clearest(self.probe.context.alpha)])
         if not plot or self.axis.limits:
             return plot
-        layers = [layer for panel in plot.panels for layer in panel.layers]
-        top = max(
-            np.nanmax(getattr(layer, key), initial=0) for layer in layers for key in vars(layer).keys() & {"y", "high"}
-        )
-        return Plot([replace(panel, y=replace(self.axis, limits=(0, 1.03 * top))) for panel in plot.panels])
+        tops = [1.03 * max(map(_top, panel.layers), default=0) for panel in plot.panels]
+        tops = [max(tops)] * len(tops) if max(tops) < 2 * min(tops) else tops
+        axes = (replace(self.axis, limits=(0, top)) for top in tops)
+        return Plot([replace(panel, y=y) for panel, y in zip(plot.panels, axes, strict=True)])
 
     def products(self, result: ModelResult, points: Callable[[Sequence[str]], Floats | None] = lambda _: None) -> Plots:
         """A figure for each product and power, and one for its regions of significance."""
@@ -78,12 +80,12 @@ class Surface:
     def plot(
         self, names: Sequence[str], values: Callable[[Coding], list[float]] = probing_values, y: Floats | None = None
     ) -> Plot | None:
-        """The first continuous variable goes across; the next makes lines, and a third makes panels.
+        """The first continuous variable, or else the largest factor, goes across. The next makes lines, a third panels.
 
         `y` is drawn as points where each case belongs to a line. None when there would be too much to read.
         """
         codings = self.averages.design.codings
-        across = next((name for name in names if codings[name].continuous), names[0])
+        across = max(names, key=lambda name: np.inf if codings[name].continuous else len(codings[name].discrete_values))
         others = [codings[name] for name in names if name != across]
         choices = [[{c.variable.name: value} for value in dict.fromkeys(values(c))] for c in others]
         unsplit: list[dict[str, float]] = [{}]
@@ -119,7 +121,7 @@ class Surface:
     ) -> Panel:
         layers: list[Layer] = []
         for i, line in enumerate(series):
-            fixed, label = {**line, **held}, self._label(line)
+            fixed, label = {**line, **held}, self._label(line, placed=True)
             if across.continuous:
                 layers += self._curve(across, fixed, y, i, label, band=len(series) <= _MAX_BANDS)
             else:
@@ -167,11 +169,19 @@ class Surface:
         rows, confidence = map(self.averages.row, places), self.probe.context.confidence
         return np.array([(c.b, *c.ci) for c in (self.probe.estimates.contrast(row, confidence) for row in rows)]).T
 
-    def _label(self, fixed: Mapping[str, float]) -> str | None:
+    def _label(self, fixed: Mapping[str, float], placed: bool = False) -> str | None:
+        """With `placed`, it says which values are the mean and one SD from it."""
         for name, value in fixed.items():
             coding = self.averages.design.codings[name]
-            return f"{capital(coding.variable.label)}: {capital(value_label(coding, coding.shown(value)))}"
+            label = f"{axis_label(coding.variable)}: {capital(value_label(coding, coding.shown(value)))}"
+            places = (place for z, place in _PLACES.items() if value == coding.mean + z * coding.sd)
+            place = next(places, None) if placed and coding.continuous else None
+            return Markup("{} ({})").format(label, place) if place else label
         return None
+
+
+def _top(layer: Layer) -> float:
+    return float(max(np.nanmax(getattr(layer, key), initial=0) for key in vars(layer).keys() & {"y", "high"}))
 
 
 def side_by_side(plots: Sequence[Plot | None]) -> Plot | None:
@@ -180,9 +190,14 @@ def side_by_side(plots: Sequence[Plot | None]) -> Plot | None:
 
 
 def case_names(x: Floats, y: Floats, rows: Sequence[int], sample: Sample) -> list[Layer]:
-    """Copies of a row, as under frequency weights, get one label."""
-    named = {sample.case(row).shown(sample.name_cases): row for row in rows if np.isfinite(y[row])}
-    return [figure.Names(x[list(named.values())], y[list(named.values())], list(named))] if named else []
+    """Cases at one point share a label, and copies of a row, as under frequency weights, are named once."""
+    places: dict[tuple[float, ...], dict[str, None]] = {}
+    for row in (row for row in rows if np.isfinite(y[row])):
+        place = tuple(float(f"{value:.9g}") for value in (x[row], y[row]))
+        places.setdefault(place, {})[sample.case(row).shown(sample.name_cases)] = None
+    texts = [", ".join(names) for names in places.values()]
+    across, up = np.reshape(list(places), (-1, 2)).T
+    return [figure.Names(across, up, texts)] if places else []
 
 
 def influence_plot(measures: CaseMeasures, sample: Sample, named: Sequence[int] = ()) -> Plot | None:
@@ -198,7 +213,8 @@ def influence_plot(measures: CaseMeasures, sample: Sample, named: Sequence[int] 
     layers: list[Layer] = [figure.Guide("y", -2), figure.Guide("y", 2), figure.Guide("x", 2 * float(leverage.mean()))]
     labelled = [*named, int(rows[leverage[rows].argmax()]), *measures.flagged()[:_MAX_FLAGGED].tolist()]
     if len(rows) > _MAX_BUBBLES:
-        layers.append(cloud(leverage, studentized))
+        dots = cloud(leverage, studentized)
+        layers.append(replace(dots, counts=np.ones_like(dots.counts)))  # size is kept for Cook's distance
         largest = np.argpartition(measures.cooks[rows], -_MAX_BUBBLES // 10)[-_MAX_BUBBLES // 10 :]
         rows = rows[np.sort(largest)]
     layers.append(figure.Bubbles(leverage[rows], studentized[rows], measures.cooks[rows]))

@@ -67,10 +67,13 @@ class ModelResult:
         """The parts of a model that has an equation for each category of its outcome."""
         return {}
 
-    @property
-    def clearest(self) -> list[Predictor]:
-        """The plain terms that a figure has room for."""
-        first = sorted(self.outline.plain, key=lambda term: self.terms[term.name].p)[:_MAX_PICTURED]
+    def significant(self, terms: Sequence[Predictor], alpha: float) -> list[Predictor]:
+        return [term for term in terms if self.terms[term.name].p < alpha]
+
+    def clearest(self, alpha: float) -> list[Predictor]:
+        """The plain terms for a figure: the significant ones if there are any, and no more than it has room for."""
+        terms = self.significant(self.outline.plain, alpha) or self.outline.plain
+        first = sorted(terms, key=lambda term: self.terms[term.name].p)[:_MAX_PICTURED]
         return [term for term in self.outline.plain if term in first]
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
-from covary.analyses.regression.checks import Checks, named_outliers, weighted_residuals
+from covary.analyses.regression.checks import Checks, weighted_residuals
 from covary.analyses.regression.equation import Linear
 from covary.analyses.regression.result import Regression
 from covary.analysis_type import Context
@@ -35,12 +35,20 @@ def finding_figures(equation: Linear, result: Regression, probe: Probe, named: S
         if line := _surface(equation, replace(probe, averages=averages)).plot([name], y=equation.data.y):
             labels = case_names(equation.data.x[:, 0], equation.data.y, named, equation.problem.sample)
             figures["line"] = Plot([replace(panel, layers=[*panel.layers, *labels]) for panel in line.panels])
-    elif continuous and not (result.event or result.groups or any(figures.values())):
+    elif continuous and not (result.event or result.groups or _outshone(result, figures, probe.context.alpha)):
         strongest = sorted(continuous, key=lambda name: -result.terms[name].r2)[:MAX_PANELS]
         figures["added-variable"] = _added_variable_plot(
             equation, [name for name in continuous if name in strongest], named
         )
     return figures
+
+
+def _outshone(result: Regression, figures: Plots, alpha: float) -> bool:
+    """Whether another figure has a finding to show, beside which scatterplots would add little."""
+    model = result.outline
+    slopes = [term for term in model.plain if model.codings[term.name].continuous]
+    others = [*model.higher_order, *([] if result.significant(slopes, alpha) else model.compared)]
+    return any(figures.values()) and bool(result.significant(others, alpha))
 
 
 def groups_figure(interacted: Linear, result: Regression, by: str, context: Context) -> Plot | None:
@@ -84,7 +92,7 @@ def check_figures(equation: Linear, checks: Checks, confidence: float, normal: b
     outcome, measures = equation.problem.sample.variables[equation.problem.outcome], checks.measures
     fitted, residuals = equation.data.y - measures.residuals, weighted_residuals(equation, measures)
     layers: list[Layer] = [Guide("y"), cloud(fitted, residuals), *_smooth(fitted, residuals)]
-    layers += case_names(fitted, residuals, named_outliers(checks.cautions), equation.problem.sample)
+    layers += case_names(fitted, residuals, checks.named, equation.problem.sample)
     residual = "Residual" if equation.data.weights is None else "Weighted residual"
     panels = [Panel(Axis(capital(f"predicted {outcome.label}")), Axis(residual), layers)]
     if normal and np.isfinite(measures.studentized).any():
