@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from markupsafe import Markup
 from matplotlib import rcParams
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
@@ -23,6 +24,7 @@ from covary.figures.style import look, size_of
 from covary.figures.text import wrap
 
 _FRAME_HEIGHTS = {2: 138, 3: 104, 4: 76, 5: 60}  # by the number of columns
+_NARROW_LETTERS = 26  # of the names of categories, which stand level across a third of the page
 _ROW_GAP, _KEY_GAP, _DOTS_KEY = 9, 5, 22
 
 
@@ -39,6 +41,8 @@ class _Cell:
 def draw_plot(figure: Figure, plot: Plot) -> None:
     panels = plot.panels or [Panel(Axis(""), Axis(""), [])]
     columns = {1: 1, 2: 2, 4: 2}.get(len(panels), 3 if len(panels) <= 12 else 4 if len(panels) <= 20 else 5)
+    letters = max(len(p.x.categories) * len(word) for p in panels for word in " ".join(p.x.categories).split(" "))
+    columns = 2 if len(panels) == 3 and letters > _NARROW_LETTERS else columns
     cells = []
     for i, panel in enumerate(panels):
         alike = panels if plot.same_scales else [panel]
@@ -128,8 +132,8 @@ def _series_key(figure: Figure, layers: Sequence[Layer], room: float) -> list[Le
     drawn = [layer for layer in layers if isinstance(layer, Points | Line | Estimates)]
     labelled = list(dict.fromkeys((layer.series, layer.label) for layer in drawn if layer.label))
     # "Sex: male" and "Sex: female" become a heading and two entries.
-    starts = {"".join(label.partition(": ")[:2]) for _, label in labelled}
-    heading = starts.pop() if len(starts) == 1 and len(labelled) > 1 and min(starts).endswith(": ") else ""
+    starts = {_start(label) for _, label in labelled}
+    heading = starts.pop() if len(starts) == 1 and len(labelled) > 1 else ""
     grouped = len({layer.series for layer in drawn if isinstance(layer, Points)}) > 1
     entries = []
     for series, label in labelled:
@@ -138,9 +142,14 @@ def _series_key(figure: Figure, layers: Sequence[Layer], room: float) -> list[Le
         sample = Line2D([], [], linestyle=look(series)["linestyle"] if lined else "none", **marker(series, 5))
         if all(isinstance(each, Line) for each in alike):
             sample.set_marker("none")
-        entries.append((sample, label[len(heading) :]))
+        entries.append((sample, label.partition(": ")[2] if heading else label))
     length = 1 if all(isinstance(layer, Points) for layer in drawn) else 3
-    return [_key(figure, heading.removesuffix(": "), entries, room, length)] if entries else []
+    return [_key(figure, heading, entries, room, length)] if entries else []
+
+
+def _start(label: str) -> str:
+    start = label.partition(": ")[0] if ": " in label else ""
+    return start.unescape() if isinstance(start, Markup) else start
 
 
 def _dots_key(figure: Figure, dots: DotSizes) -> list[Legend]:
