@@ -16,6 +16,7 @@ _SMALL = (
 )
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_APOSTROPHE = re.compile(r"(<(code|dt)\b.*?</\2>|</?[a-z][^>]*>)|(?<=\w)(?:'|&#39;)(?=\w)|(?<=[sS])(?:'|&#39;)(?= )", re.S)
 _MINOR_WORDS = re.compile(r"a|an|and|as|at|but|by|for|if|in|nor|of|off|on|or|per|so|the|to|up|via|vs\.?|yet")
 
 
@@ -79,6 +80,11 @@ def opening(phrase: object) -> Markup:
     """A phrase that opens a sentence, which a numeral or a symbol may not do."""
     text = escape(phrase).strip()
     return Markup(capital(str(text))) if text[:1].isalpha() else Markup("The variable ") + text
+
+
+def curled(markup: str) -> str:
+    """Apostrophes in and after words, as they are printed. Code, file names and the insides of tags are left alone."""
+    return _APOSTROPHE.sub(lambda found: found[1] or "’", markup)
 
 
 def title_case(title: object) -> Markup:

@@ -15,6 +15,8 @@ from matplotlib.font_manager import FontProperties, findfont, fontManager, get_f
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
+from covary.apa.words import curled
+
 _UNPRINTABLE = re.compile("[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
 _WORD = re.compile(r"[^ ]+?(?:(?<=[^\W_][-_/])(?=\w)| |$)")
 _TAGGED = re.compile(r"<(i|sub)>([^<]*)</\1>|<[^>]*>|([^<]+)")
@@ -45,7 +47,7 @@ class Block:
 
 def wrap(label: str | None, size: float, room: float = math.inf, max_lines: int = 3) -> Block:
     """Breaks a label into lines of even length. One that is still too long loses its middle, and keeps its unit."""
-    text = _printable(label or "")
+    text = _printable(curled(label or ""))
     if isinstance(label, Markup):
         if "<" in text:
             return Block([_TAGGED.sub(_as_mathtext, text)], size)

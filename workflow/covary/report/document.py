@@ -8,6 +8,7 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from covary.apa.table import Table
+from covary.apa.words import curled
 from covary.figures.paper import TEXT_WIDTH
 from covary.report.citations import Citations
 from covary.report.contents import Contents
@@ -52,7 +53,7 @@ class Document:
     def table(self, name: str, table: Table, title: Markup, note: Markup, stars: bool, label: str) -> str:
         self._tables[name] = table_csv(table)
         parts = lay_out(table, TEXT_WIDTH[self._contents.report.paper])
-        grids = [self.keep(self._macros.grid(part)) for part in parts]
+        grids = [self.keep(curled(self._macros.grid(part))) for part in parts]
         levels = self._contents.style.star_levels if stars else ()
         is_long = sum(len(part.rows) for part in parts) > UNBROKEN_ROWS
         return str(self._macros.table(name, label, title, grids, is_long, note, levels))
@@ -81,7 +82,7 @@ class Document:
         return Page(pages[0], self._tables, self._figures, pages[1])
 
     def _finished(self, rendered: str) -> str:
-        page = str(tidy(self.exhibits.placed(rendered, self._macros.mention)))
+        page = curled(tidy(self.exhibits.placed(rendered, self._macros.mention)))
         page = re.sub(r"<kept (\d+)>", lambda match: self._kept[int(match[1])], page)
         return self._citations.listed(page) + "\n"
 

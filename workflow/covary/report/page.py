@@ -7,6 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from covary.apa.words import curled
 from covary.errors import CovaryError, suggest
 from covary.findings import method, missing
 from covary.findings.plan import checks
@@ -51,7 +52,7 @@ def page(
         uses_statsmodels=method.uses_statsmodels(contents.analyses),
         checks=checks(sections.analyses),
         title=contents.title,
-        running_head=(report.running_head or running_head(contents.title)).upper(),
+        running_head=curled(report.running_head or running_head(contents.title)).upper(),
         authors=[] if report.masked else report.authors,
         affiliation=[] if report.masked else report.affiliation,
         overview=sections.overview,
