@@ -77,12 +77,14 @@ class Document:
         return Markup("".join(pieces))
 
     def finish(self, main: str, supplement: str | None) -> Page:
-        self.exhibits.number(main + (supplement or ""))
-        pages = self._finished(main), supplement and self._finished(supplement)
+        both = self.exhibits.in_order(f"{main}<supplement>{supplement or ''}")
+        self.exhibits.number(both)
+        main, _, supplement = both.partition("<supplement>")
+        pages = self._finished(main, main), self._finished(supplement, main) if supplement else None
         return Page(pages[0], self._tables, self._figures, pages[1])
 
-    def _finished(self, rendered: str) -> str:
-        page = curled(tidy(self.exhibits.placed(rendered, self._macros.mention)))
+    def _finished(self, rendered: str, main: str) -> str:
+        page = curled(tidy(self.exhibits.placed(rendered, self._macros.mention, main)))
         page = re.sub(r"<kept (\d+)>", lambda match: self._kept[int(match[1])], page)
         return self._citations.listed(page) + "\n"
 

@@ -20,6 +20,8 @@ type From = Length | Literal["never"]  # the shortest length at which an exhibit
 
 _SHOWN = re.compile(r"<exhibit (\S+?)>")
 _CALLED = re.compile(r"(\)\s*(?=<see))?<(see|ref) ([^>]*)>")
+_APPENDIX = re.compile(r'<section id="supplement".*?(?=<h2>)', re.S)
+_BARE_HEADING = re.compile(r"<h2>(?:(?!</h2>).)*</h2>\s*(?:<p>\s*<unmentioned [^>]*></p>\s*)*(?=<h2>|</section>)")
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,10 @@ def see(anchors: Iterable[str]) -> Markup:
     return Markup("<see {}>").format(" ".join(anchors))
 
 
+def _called(page: str) -> list[str]:
+    return [anchor for *_, anchors in _CALLED.findall(page) for anchor in anchors.split()]
+
+
 def with_call_outs(text: Markup) -> Markup:
     """Ends the paragraph before each run of exhibits with a place for the call-outs that they may lack."""
 
@@ -86,6 +92,21 @@ class Exhibits:
     def add(self, exhibit: Exhibit) -> None:
         self._all[exhibit.anchor] = exhibit
 
+    def in_order(self, pages: str) -> str:
+        """Opens the appendix with the exhibits that the main text calls out, so that they are numbered as mentioned."""
+        start = found.end() if (found := _APPENDIX.search(pages)) else len(pages)
+        before, rest = pages[:start], pages[start:]
+        shown = _SHOWN.findall(rest)
+        called = dict.fromkeys(anchor for anchor in _called(before) if anchor in shown)
+        wanted = [*called, *(anchor for anchor in shown if anchor not in called)]
+        if sorted(wanted, key=self._kind) == sorted(shown, key=self._kind):
+            return pages
+        rest = _SHOWN.sub(lambda token: "" if token[1] in called else token[0], rest)
+        return before + "".join(str(self._all[anchor].token) for anchor in called) + _BARE_HEADING.sub("", rest)
+
+    def _kind(self, anchor: str) -> str:
+        return self._all[anchor].kind
+
     def number(self, pages: str) -> None:
         counts = Counter[tuple[str, str]]()
         letters = {"main": "", "appendix": "S" if self._report.appendix == "separate" else "A"}
@@ -94,8 +115,8 @@ class Exhibits:
             number = f"{letters[exhibit.place]}{self._report.number_prefix}{counts[series]}"
             self._labels[exhibit.anchor] = f"{exhibit.kind.capitalize()} {number}"
 
-    def placed(self, page: str, mention: Callable[[list[tuple[Markup, Exhibit]]], str]) -> str:
-        """Fills in every token of one page. `mention` words the call-outs that no text made."""
+    def placed(self, page: str, mention: Callable[[list[tuple[Markup, Exhibit]]], str], main: str) -> str:
+        """Fills in every token of one page. `mention` words the call-outs that neither it nor the main text made."""
         here = dict.fromkeys(_SHOWN.findall(page))
         if self._report.exhibits == "end":
             moved = [self._all[anchor] for anchor in here if self._all[anchor].place == "main"]
@@ -103,7 +124,7 @@ class Exhibits:
             page = page.replace(
                 "<moved>", "".join(each.token for each in sorted(moved, key=lambda e: e.kind != "table"))
             )
-        called = {anchor for *_, anchors in _CALLED.findall(page) for anchor in anchors.split()}
+        called = {*_called(page), *_called(main)}
 
         def link(anchor: str) -> Markup:
             if anchor not in self._labels:
