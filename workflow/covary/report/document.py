@@ -1,11 +1,11 @@
 """What a report keeps track of while its templates render: tables and figures, citations, and what was said."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from covary.apa.table import Table
 from covary.apa.words import curled
@@ -64,9 +64,10 @@ class Document:
         image = self.keep(self._macros.image(name, alt))
         return str(self._macros.figure(name, label, title, image, note))
 
-    def distinct(self, kind: str, title: Markup, heading: Callable[[], str]) -> Markup:
-        """Two analyses may give their tables the same title."""
-        return title if self._once((kind, as_text(title))) else title + ": " + escape(heading())
+    def distinct(self, kind: str, title: Markup, apart: Markup, heading: Markup) -> Markup:
+        """Two analyses may give their tables the same title. `apart` says how the second model differs, if it can."""
+        choices = (title, tidy(title + " " + apart), title + ": " + heading)
+        return next((each for each in choices if self._once((kind, as_text(each)))), choices[-1])
 
     def keep(self, markup: str) -> Markup:
         """Stands in for markup that is to reach the page exactly as it is. Its call-outs are still filled in."""

@@ -174,7 +174,7 @@ class Section:
         document, own = self._sections.document, tidy(escape(title))
 
         def markup(label: str) -> str:
-            return draw(title=document.distinct(kind, own, lambda: self.heading), note=tidy(note), label=label)
+            return draw(title=document.distinct(kind, own, self._apart, self.heading), note=tidy(note), label=label)
 
         document.exhibits.add(exhibit := Exhibit(kind, self._file(key), own, place, markup))
         if (place == "appendix") == self._in_appendix:
@@ -207,6 +207,10 @@ class Section:
                 if key not in known:
                     message = f'This analysis has no table or figure "{key}". {suggest(key, sorted(self._made))}'
                     raise placed(self._contents.source, str(self.name), CovaryError(message, key=(wish,)))
+
+    @cached_property
+    def _apart(self) -> Markup:
+        return self._template("apart")
 
     @cached_property
     def _own_heading(self) -> Markup:
