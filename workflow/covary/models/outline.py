@@ -117,10 +117,10 @@ class Outline:
     def centres(self) -> dict[str, float]:
         return {name: coding.centre for name, coding in self.codings.items() if coding.centre}
 
-    @property
-    def origins(self) -> list[str]:
-        """What 0 stands for in the variables that are multiplied."""
-        codings = [self.codings[name] for name in self.variables_of(t for t in self.model if t.higher_order)]
+    def origins(self, terms: Sequence[Predictor] = ()) -> list[str]:
+        """What 0 stands for in the variables of these terms, or else in those that are multiplied."""
+        names = self.variables_of(terms or [term for term in self.model if term.higher_order])
+        codings = [self.codings[name] for name in names]
         return ["reference" if c.variable.categorical else "mean" if c.centre else "zero" for c in codings]
 
     @property
