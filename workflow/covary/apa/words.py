@@ -16,7 +16,9 @@ _SMALL = (
 )
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_APOSTROPHE = re.compile(r"(<(code|dt)\b.*?</\2>|</?[a-z][^>]*>)|(?<=\w)(?:'|&#39;)(?=\w)|(?<=[sS])(?:'|&#39;)(?= )", re.S)
+_APOSTROPHE = re.compile(
+    r"(<(code|dt)\b.*?</\2>|</?[a-z][^>]*>)|(?<=\w)(?:'|&#39;)(?=\w)|(?<=[sS])(?:'|&#39;)(?= )", re.S
+)
 _MINOR_WORDS = re.compile(r"a|an|and|as|at|but|by|for|if|in|nor|of|off|on|or|per|so|the|to|up|via|vs\.?|yet")
 
 

@@ -175,7 +175,9 @@ def figures(curves: Mapping[str, Categorical], probe: Probe, result: ModelResult
             for panel in (plot.panels if plot else ())
         ]
         split = Plot(panels, same_scales=True) if 0 < len(panels) <= MAX_PANELS else None
-        found[f"{term.kind}-{number}"] = split if term.variables[1:] else _overlaid(dict(zip(keyed, plots.values(), strict=True)))
+        found[f"{term.kind}-{number}"] = (
+            split if term.variables[1:] else _overlaid(dict(zip(keyed, plots.values(), strict=True)))
+        )
     return drawn(found)
 
 
