@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median_high
 from typing import Any
 
 from covary.apa.numbers import COARSE, UNDEFINED, decimals_by, defined, degrees, fixed, limit, plain
@@ -78,13 +79,22 @@ def column_decimals(estimates: Iterable[tuple[float, float]]) -> int | None:
     needs = [decimals_by(*pair) for pair in listed] or [2]
     if not min(needs) and not any(se < COARSE for _, se in listed):
         return 0
-    return max(needs) if max(needs) - min(needs) <= 2 else None
+    return _shared(needs, [se for _, se in listed])
+
+
+def _shared(needs: Sequence[int], errors: Sequence[float]) -> int | None:
+    """What most rows need, or more if an error would otherwise be lost."""
+    if max(needs) - min(needs) > 2:
+        return None
+    least = max((math.ceil(-math.log10(error)) for error in errors if 0 < error < math.inf), default=2)
+    return min(max(needs), max(median_high(needs), least, 2))
 
 
 def printed_decimals(listed: Sequence[tuple[Tested, float]], ratio: str | None) -> int | None:
     """The same for a column of what `printed` gives."""
     if ratio:
-        return max((ratio_decimals(_ratios(c, step)) for c, step in listed), default=2)
+        each = [_ratios(c, step) for c, step in listed]
+        return _shared(list(map(ratio_decimals, each)) or [2], [value - low for value, low, _ in each])
     return column_decimals((c.b * step, c.se * step) for c, step in listed)
 
 

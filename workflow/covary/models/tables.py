@@ -21,7 +21,7 @@ from covary.apa.numbers import (
 )
 from covary.apa.style import NO_BREAK, symbol
 from covary.apa.table import Cell, Column, Marked, Row, Table, stub
-from covary.apa.words import capital
+from covary.apa.words import axis_label, capital
 from covary.models.cells import (
     EstimateColumns,
     Rows,
@@ -317,7 +317,7 @@ class ModelTables:
             hide = self.withheld.hides(slope, focal.name, slopes.moderators, self.model)
             labels = [self.model.value(name, at.get(name, slope.level) or 0) for name in names]
             rows.append((labels, slope, focal.step, hide))
-        return self._estimates([self.shown.variables[name].label for name in names], rows)
+        return self._estimates([axis_label(self.shown.variables[name]) for name in names], rows)
 
     def _marginal_effects(self) -> Table | None:
         scale, effects = 100 if self.result.in_probability else 1, self.result.marginal_effects

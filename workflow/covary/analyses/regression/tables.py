@@ -74,7 +74,8 @@ class _Tables(ModelTables):
             if test:
                 f, *dfs, p = test_cells(test, self.style)
                 cells = [label, f, *dfs] if pooled else [*cells, f, *dfs[1:] * (not classical)]
-                cells += [p, bounded(None if fit.perfect else ss / (ss + fit.ss_residual))]
+                share = bounded(None if fit.perfect else ss / (ss + fit.ss_residual))
+                cells += [p, "< .01" if share == ".00" else share]
             return Row(cells, indent)
 
         tests = (result.anova or result.terms) if len(self.model.model) > 1 else {}
