@@ -82,7 +82,8 @@ class _Pages:
         gaps = sum((gap / self._height) ** 3 * 30 for gap in self._gaps)
         spill = 12 * max(0.45 - self._used / self._height, 0) if self._gaps else 0
         changes = 0.3 * self.setting.extra_lines + 0.3 * self.setting.tight + 0.4 * self.setting.drift
-        return gaps + spill + changes + 0.05 * self._passes + len(self.broken)
+        breaks = sum(1 if "long" in block.elements[-1].classes else 3 for block in self.broken)
+        return gaps + spill + changes + 0.05 * self._passes + breaks
 
     def _allowed(self, waiting: Sequence[_Block]) -> Iterator[_Block | None]:
         passed: list[str] = []
