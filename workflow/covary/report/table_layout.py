@@ -160,8 +160,10 @@ def _split(measured: Sequence[_Measured], room: float) -> Iterator[list[_Measure
 def _part(rows: Sequence[Row], measured: Sequence[_Measured], size: int, room: float, continued: bool) -> Part:
     widths = [measure.least for measure in measured]
     # Spare room first stops the stub from wrapping, then the other columns, and what is left is shared out.
-    for index, measure in enumerate(measured):
-        widths[index] += max(min(measure.natural - measure.least, (room - sum(widths)) * (1 if index else 0.8)), 0)
+    wants = [measure.natural - measure.least for measure in measured]
+    widths[0] += max(min(wants[0], (room - sum(widths)) * 0.8), 0)
+    share = min(max(room - sum(widths), 0) / (sum(wants[1:]) or 1), 1)
+    widths[1:] = [width + want * share for width, want in zip(widths[1:], wants[1:], strict=True)]
     spare = max(room - sum(widths), 0) / len(widths)
     percents = [100 * (width + spare) / max(room, sum(widths)) for width in widths]
     placed = []
