@@ -93,7 +93,15 @@ class Exhibits:
         self._all[exhibit.anchor] = exhibit
 
     def in_order(self, pages: str) -> str:
-        """Opens the appendix with the exhibits that the main text calls out, so that they are numbered as mentioned."""
+        """Numbers go by mention, so neighbours trade places, and the appendix opens with what the text calls out."""
+        ranks = {anchor: rank for rank, anchor in enumerate(dict.fromkeys(_called(pages)))}
+
+        def traded(run: re.Match[str]) -> str:
+            anchors = sorted(_SHOWN.findall(run[0]), key=lambda anchor: ranks.get(anchor, len(ranks)))
+            queues = {kind: [a for a in anchors if self._kind(a) == kind] for kind in map(self._kind, anchors)}
+            return _SHOWN.sub(lambda token: f"<exhibit {queues[self._kind(token[1])].pop(0)}>", run[0])
+
+        pages = re.sub(r"(?:<exhibit \S+?>\s*)+", traded, pages)
         start = found.end() if (found := _APPENDIX.search(pages)) else len(pages)
         before, rest = pages[:start], pages[start:]
         shown = _SHOWN.findall(rest)
