@@ -199,8 +199,8 @@ class ModelTables:
         name, _, df = statistic(next(iter(tests.values())))
         headings = columns(name, *(["df"] if len(df) == 1 else ["df_1", "df_2"]), "p")
         rows = [Row(["Model", *test_cells(self.result.fit, self.style)])] if hasattr(self.result.fit, "p") else []
-        for term in self.model.model:
-            cells = test_cells(tests[term.name], self.style) if term.name in tests else [""] * len(headings)
+        for term in (term for term in self.model.model if term.name in tests):
+            cells = test_cells(tests[term.name], self.style)
             rows.append(Row([capital(term.label), *cells, *self.inflation(term)[: several * 2]], 1))
         return Table([stub("Source"), *headings, *self.inflation_columns()[: several * 2]], rows)
 
