@@ -18,7 +18,7 @@ from covary.report.table_layout import column_percents, ems, type_size
 
 _LINE, _INDENT, _CAPTION_LINE, _NOTE_LINE = 24, 36, 19.2, 14.85
 _ABOVE, _BELOW = 9.6, 14.4  # an exhibit
-_ROW_SAVING = 0.26  # ems, in a table of the class "tight"
+_ROW_SAVING, _CAPTION_SAVING = 0.26, 8.4  # ems and points, under the class "tight"
 _LEEWAY = 4  # for the error of an estimate
 _SMALL_GAP = 70  # which is not worth moving an exhibit for
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
@@ -78,12 +78,12 @@ class _Pages:
             self._place(waiting.pop(place))
 
     def cost(self) -> float:
-        """A last page may be short, but not nearly empty."""
+        """A last page may be short, but not nearly empty, and a page saved is worth a closer setting."""
         gaps = sum((gap / self._height) ** 3 * 30 for gap in self._gaps)
         spill = 12 * max(0.45 - self._used / self._height, 0) if self._gaps else 0
         changes = 0.3 * self.setting.extra_lines + 0.3 * self.setting.tight + 0.4 * self.setting.drift
         breaks = sum(1 if "long" in block.elements[-1].classes else 3 for block in self.broken)
-        return gaps + spill + changes + 0.05 * self._passes + breaks
+        return gaps + spill + 1.4 * len(self._gaps) + changes + 0.05 * self._passes + breaks
 
     def _allowed(self, waiting: Sequence[_Block]) -> Iterator[_Block | None]:
         passed: list[str] = []
@@ -155,6 +155,7 @@ def _blocks(sections: Sequence[HtmlElement], width: float) -> Iterator[_Block]:
         if element.tag in ("figure", "table"):
             kind = "table" if next(element.iter("table"), None) is not None else "figure"
             saving = sum(type_size(table) * _ROW_SAVING for table in element.iter("table") for _ in table.iter("tr"))
+            saving += _CAPTION_SAVING * (element.find("figcaption") is not None)
             yield _Block(group, headings, 0, kind, _exhibit_height(element, width), saving)
         else:
             yield _Block(group, headings, _text_lines(element, width))
