@@ -93,7 +93,7 @@ def test_pairs_follow_a_significant_predictor_or_a_wish(build, predictors, keys,
 @pytest.mark.parametrize("factor", ["clear", "idle"])
 def test_the_main_figures_show_findings(build, factor):
     shown = exhibits(build(DATA, model("x", factor)))
-    assert part(shown["figure-main-added-variable"], "label")[-1:] in "12"
+    assert part(shown["figure-main-added-variable"], "label") == "Figure 1"
     assert ("figure-main-means" in shown) == (factor == "clear")
 
 
@@ -143,3 +143,16 @@ def test_a_legend_gives_the_unit_and_the_place_of_each_line(build):
 )
 def test_apostrophes_curl_only_in_words(typed, printed):
     assert curled(typed) == printed
+
+
+def test_pairs_are_listed_for_the_equations_in_which_they_matter(build):
+    chances = np.column_stack([np.zeros(240), (CLEAR == "b") * 3 - 1, np.zeros(240)])
+    choice = (chances + np.random.default_rng(2).gumbel(size=(240, 3))).argmax(axis=1)
+    built = build(DATA | {"y": choice}, model("clear", type="multinomial"))
+    assert sum(row[0] == "B vs. a" for row in rows(exhibits(built)["table-main-pairwise"])) == 1
+
+
+@pytest.mark.parametrize(("factor", "label"), [("idle", "Figure A1"), ("clear", "Figure 1")])
+def test_probabilities_without_a_finding_go_to_the_appendix(build, factor, label):
+    shown = exhibits(build(DATA, model(factor, type="logistic", outcome="won")))
+    assert part(shown["figure-main-probabilities"], "label") == label

@@ -190,7 +190,7 @@ def test_unequal_slopes_are_told_for_categories_too(build, kind):
     y = np.array(list("abc"))[np.digitize(latent, [1] if kind == "logistic" else [0, 3])]
     data = {"y": y, "x": X, "z": ANSWER[FLAG]}
     rules = {"y": {"levels": {level: level for level in sorted(set(y.tolist()))}}}
-    keys = {"event": "b"} if kind == "logistic" else {}
+    keys = {"event": "b"} if kind == "logistic" else {"show": ["marginal-effects"]}
     built = build(
         data, {"main": {"type": kind, "outcome": "y", "predictors": ["x", "z"], **keys}}, {"variables": rules}
     )

@@ -187,7 +187,7 @@ def test_a_simple_contrast_says_which_group_is_higher(fit):
 
 def test_a_capped_list_is_not_called_all_the_flagged_cases(fit):
     x, noise = np.random.default_rng(1).normal(size=(2, 600))
-    text = fit(["x"], {"x": x, "y": x + noise}, page=True).text
+    text = fit(["x"], {"x": x, "y": x + noise}, page=True, show=["sensitivity"]).text
     assert "Without the 10 most influential," in text
     assert "590 without the 10 most influential cases" in text
 

@@ -110,7 +110,7 @@ def labels(built):
 @pytest.mark.parametrize(
     ("report", "analysis", "expected"),
     [
-        ({}, {}, ["Table #", "Figure A1", "Figure A2"]),
+        ({}, {}, ["Table #", "Figure A2", "Figure A1"]),
         ({"length": "full"}, {}, ["Table #", "Figure 1", "Figure 2"]),
         ({"appendix": "none"}, {}, ["Table #", None, None]),
         ({"appendix": "none", "discussion": "{{ figure main.influence }}"}, {}, ["Table #", None, "Figure 1"]),

@@ -44,9 +44,9 @@ def stacked_tables(spec: ModelSpec, result: Any, shown: Presentation) -> dict[st
     for maker in makers.values():
         maker.beside = [pair for _, own in equations for pair in maker.rows.scaled(own.coefficients)]
     each = {level: maker.all() for level, maker in makers.items()}
-    for key in next(iter(each.values())):
+    for key in dict.fromkeys(key for own in each.values() for key in own):
         against = None if key.startswith(("cells", "marginal-effects")) else result.reference
-        tables[key] = stacked({level: own[key] for level, own in each.items()}, against)
+        tables[key] = stacked({level: own[key] for level, own in each.items() if key in own}, against)
     whole = CategoryTables(spec, as_a_whole(result), replace(shown, earlier=(), later=())).all()
     return tables | {key: whole[key] for key in _OF_THE_WHOLE if key in whole}
 

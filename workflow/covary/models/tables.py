@@ -145,7 +145,7 @@ def _summaries(sides: Sequence[Side], shown: Presentation) -> dict[str, list[Cel
 class ModelTables:
     """A family extends it with tables of its own, or with more columns for its coefficients."""
 
-    beside: Sequence[tuple[Tested, float]] = ()  # the estimates of other equations, which share its columns
+    beside: Sequence[tuple[Tested, float]] = ()  # the estimates of all the equations, which share its columns
 
     def __init__(self, spec: ModelSpec, result: ModelResult, shown: Presentation) -> None:
         self.spec, self.result, self.shown, self.style, self.model = spec, result, shown, shown.style, result.outline
@@ -181,7 +181,7 @@ class ModelTables:
         return Table(*self.listed(self.result.coefficients, self.rows))
 
     def listed(self, coefficients: Mapping[str, Any], rows: Rows, indent: int = 0) -> tuple[list[Column], list[Row]]:
-        layout = EstimateColumns([*rows.scaled(coefficients), *self.beside], self.ratio, self.style)
+        layout = EstimateColumns(self.beside or rows.scaled(coefficients), self.ratio, self.style)
         sizes = ["β"] if hasattr(coefficients.get(INTERCEPT), "beta") else []
 
         def cells(name: str, step: float) -> Sequence[Cell]:
