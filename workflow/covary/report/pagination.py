@@ -18,7 +18,7 @@ from covary.report.table_layout import column_percents, ems, type_size
 
 _LINE, _INDENT, _CAPTION_LINE, _NOTE_LINE = 24, 36, 19.2, 14.85
 _ABOVE, _BELOW = 9.6, 14.4  # an exhibit
-_ROW_SAVING, _CAPTION_SAVING = 0.26, 8.4  # ems and points, under the class "tight"
+_ROW_SAVING, _CAPTION_SAVING = 0.26, 4.2  # ems and points for each line, under the class "tight"
 _LEEWAY = 4  # for the error of an estimate
 _SMALL_GAP = 70  # which is not worth moving an exhibit for
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
@@ -155,7 +155,7 @@ def _blocks(sections: Sequence[HtmlElement], width: float) -> Iterator[_Block]:
         if element.tag in ("figure", "table"):
             kind = "table" if next(element.iter("table"), None) is not None else "figure"
             saving = sum(type_size(table) * _ROW_SAVING for table in element.iter("table") for _ in table.iter("tr"))
-            saving += _CAPTION_SAVING * (element.find("figcaption") is not None)
+            saving += _CAPTION_SAVING * len(element.findall("figcaption/p"))
             yield _Block(group, headings, 0, kind, _exhibit_height(element, width), saving)
         else:
             yield _Block(group, headings, _text_lines(element, width))
