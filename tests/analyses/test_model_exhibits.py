@@ -156,3 +156,9 @@ def test_pairs_are_listed_for_the_equations_in_which_they_matter(build):
 def test_probabilities_without_a_finding_go_to_the_appendix(build, factor, label):
     shown = exhibits(build(DATA, model(factor, type="logistic", outcome="won")))
     assert part(shown["figure-main-probabilities"], "label") == label
+
+
+@pytest.mark.parametrize(("predictors", "label"), [(["x", "w"], "Figure A1"), (["x*w"], "Figure 2")])
+def test_an_influential_case_is_pictured_once_in_the_main_text(build, predictors, label):
+    data = DATA | {"x": np.r_[12, X[1:]], "w": np.r_[0, W[1:]], "y": np.r_[-12, Y[1:]]}
+    assert part(exhibits(build(data, model(*predictors)))["figure-main-influence"], "label") == label
