@@ -81,8 +81,8 @@ def test_a_logarithm_and_a_source_are_not_told_twice(build):
 
 
 def test_the_counts_of_an_outcome_call_out_the_table(build):
-    text = build({"y": np.where(A > 0, "yes", "no"), "x": B}, regression("x", type="logistic")).text
-    assert "; Table 1)." in text and "describes each group" not in text
+    text = build({"y": np.where(A > 0, "high", "low"), "x": B}, regression("x", type="logistic", event="high")).text
+    assert "had high y (Table 1)." in text
 
 
 def test_partials_tell_what_the_control_changed(build):

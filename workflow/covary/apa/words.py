@@ -17,6 +17,9 @@ _SMALL = (
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 TAKES_THE = r"((average|mean|total) )?(number|percentage|proportion|share) of "
+_APOSTROPHE = re.compile(
+    r"(<(code|dt)\b.*?</\2>|</?[a-z][^>]*>)|(?<=\w)(?:'|&#39;)(?=\w)|(?<=[sS])(?:'|&#39;)(?= )", re.S
+)
 _MINOR_WORDS = re.compile(r"a|an|and|as|at|but|by|for|if|in|nor|of|off|on|or|per|so|the|to|up|via|vs\.?|yet")
 
 
@@ -85,6 +88,11 @@ def opening(phrase: object) -> Markup:
     text = escape(phrase).strip()
     text = "the " + text if re.match(TAKES_THE, text) else text
     return Markup(capital(str(text))) if text[:1].isalpha() else Markup("The variable ") + text
+
+
+def curled(markup: str) -> str:
+    """Apostrophes in and after words, as they are printed. Code, file names and the insides of tags are left alone."""
+    return _APOSTROPHE.sub(lambda found: found[1] or "’", markup)
 
 
 def title_case(title: object) -> Markup:

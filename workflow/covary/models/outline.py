@@ -117,6 +117,12 @@ class Outline:
     def centres(self) -> dict[str, float]:
         return {name: coding.centre for name, coding in self.codings.items() if coding.centre}
 
+    def origins(self, terms: Sequence[Predictor] = ()) -> list[str]:
+        """What 0 stands for in the variables of these terms, or else in those that are multiplied."""
+        names = self.variables_of(terms or [term for term in self.model if term.higher_order])
+        codings = [self.codings[name] for name in names]
+        return ["reference" if c.variable.categorical else "mean" if c.centre else "zero" for c in codings]
+
     @property
     def references(self) -> list[Variable]:
         return [self.codings[name].variable for name in self.variables if self.codings[name].variable.categorical]

@@ -21,7 +21,7 @@ from covary.apa.numbers import (
 )
 from covary.apa.style import NO_BREAK, symbol
 from covary.apa.table import Cell, Column, Marked, Row, Table, stub
-from covary.apa.words import capital
+from covary.apa.words import axis_label, capital
 from covary.models.cells import (
     EstimateColumns,
     Rows,
@@ -32,6 +32,7 @@ from covary.models.cells import (
     estimate_cells,
     interval_columns,
     printed,
+    printed_decimals,
     ratio_symbol,
     statistic,
     test_cells,
@@ -87,7 +88,7 @@ def columns_table(sides: Sequence[Side], terms: Sequence[Predictor], shown: Pres
     style, rows, ratio = shown.style, Rows(terms, shown.variables), ratio_symbol(sides[-1].coefficients)
     interval = f"{style.level} CI"
     parts = [ratio, interval] if ratio else ["b", interval if len(sides) < 3 else "SE"]
-    decimals = [column_decimals((c.b * s, c.se * s) for c, s in rows.scaled(side.coefficients)) for side in sides]
+    decimals = [printed_decimals(rows.scaled(side.coefficients), ratio) for side in sides]
     own = [parts + ["β"] * (len(sides) < 4 and hasattr(side.coefficients.get(INTERCEPT), "beta")) for side in sides]
 
     def side_cells(i: int, name: str, step: float) -> Sequence[Cell]:
@@ -144,7 +145,7 @@ def _summaries(sides: Sequence[Side], shown: Presentation) -> dict[str, list[Cel
 class ModelTables:
     """A family extends it with tables of its own, or with more columns for its coefficients."""
 
-    beside: Sequence[tuple[Tested, float]] = ()  # the estimates of other equations, which share its columns
+    beside: Sequence[tuple[Tested, float]] = ()  # the estimates of all the equations, which share its columns
 
     def __init__(self, spec: ModelSpec, result: ModelResult, shown: Presentation) -> None:
         self.spec, self.result, self.shown, self.style, self.model = spec, result, shown, shown.style, result.outline
@@ -180,7 +181,7 @@ class ModelTables:
         return Table(*self.listed(self.result.coefficients, self.rows))
 
     def listed(self, coefficients: Mapping[str, Any], rows: Rows, indent: int = 0) -> tuple[list[Column], list[Row]]:
-        layout = EstimateColumns([*rows.scaled(coefficients), *self.beside], self.ratio, self.style)
+        layout = EstimateColumns(self.beside or rows.scaled(coefficients), self.ratio, self.style)
         sizes = ["β"] if hasattr(coefficients.get(INTERCEPT), "beta") else []
 
         def cells(name: str, step: float) -> Sequence[Cell]:
@@ -193,12 +194,13 @@ class ModelTables:
         )
 
     def terms(self) -> Table | None:
-        several, tests = len(self.model.model) > 1, self.result.terms
+        """Products inflate the VIFs of their parts harmlessly, so such a model shows none."""
+        several, tests = len(self.model.model) > 1 and not self.model.higher_order, self.result.terms
         name, _, df = statistic(next(iter(tests.values())))
         headings = columns(name, *(["df"] if len(df) == 1 else ["df_1", "df_2"]), "p")
         rows = [Row(["Model", *test_cells(self.result.fit, self.style)])] if hasattr(self.result.fit, "p") else []
-        for term in self.model.model:
-            cells = test_cells(tests[term.name], self.style) if term.name in tests else [""] * len(headings)
+        for term in (term for term in self.model.model if term.name in tests):
+            cells = test_cells(tests[term.name], self.style)
             rows.append(Row([capital(term.label), *cells, *self.inflation(term)[: several * 2]], 1))
         return Table([stub("Source"), *headings, *self.inflation_columns()[: several * 2]], rows)
 
@@ -258,16 +260,25 @@ class ModelTables:
         headings += [Column("Adjusted " + ("proportion" if event else symbol("M"))), *columns("SE")] * adjusted
         return Table([*map(stub, stubs), *headings, *interval_columns(self.style)], rows)
 
+    def _worth_pairs(self, name: str) -> bool:
+        """Unless the authors ask, pairs follow only a significant test of a predictor of interest."""
+        result, term = self.result, self.model.terms[name]
+        asked = "pairwise" in (*self.shown.wanted, *self.spec.hide) or self.shown.length == "full"
+        claimed = any(each.path[:2] == ("pairwise", name) for each in self.shown.hypotheses)
+        test = result.terms.get(name) or result.anova.get(name)
+        clear = not term.control and (not test or self.style.significant(test.p))
+        return len(result.pairwise[name]) > 1 and (asked or claimed or clear)
+
     def _pairwise(self) -> Table | None:
         """Of very many pairs, those that differ most clearly."""
-        listed = {name: list(pairs.values()) for name, pairs in self.result.pairwise.items() if len(pairs) > 1}
+        listed = {name: list(own.values()) for name, own in self.result.pairwise.items() if self._worth_pairs(name)}
         if not listed:
             return None
         sized, rows = not (self.ratio or self.result.event) and next(iter(listed.values()))[0].d is not None, []
         for name, pairs in listed.items():
             pairs = [p for p in pairs if not any(self.withheld.covers({name: k}) for k in (p.first, p.second))]
             pairs = sorted(pairs, key=lambda pair: pair.p)[:MAX_PAIRS] if len(pairs) > MAX_PAIRS else pairs
-            decimals = column_decimals((pair.b, pair.se) for pair in pairs)
+            decimals = printed_decimals([(pair, 1) for pair in pairs], self.ratio)
             rows += [Row([capital(self.shown.variables[name].label), ""])] * (len(listed) > 1)
             for pair in pairs:
                 cells = [*printed(pair, 1, self.ratio, decimals), *[fixed(pair.d)] * sized]
@@ -306,7 +317,7 @@ class ModelTables:
             hide = self.withheld.hides(slope, focal.name, slopes.moderators, self.model)
             labels = [self.model.value(name, at.get(name, slope.level) or 0) for name in names]
             rows.append((labels, slope, focal.step, hide))
-        return self._estimates([self.shown.variables[name].label for name in names], rows)
+        return self._estimates([axis_label(self.shown.variables[name]) for name in names], rows)
 
     def _marginal_effects(self) -> Table | None:
         scale, effects = 100 if self.result.in_probability else 1, self.result.marginal_effects
@@ -366,7 +377,7 @@ class ModelTables:
         """Trimming shrinks standard errors even in clean data, so that model shows no p values."""
         main, refits = self.result.coefficients, self.result.sensitivity
         trimmed, robust = (refits.without_flagged, refits.hc3) if refits and not self.ratio else (None, None)
-        common = column_decimals((c.b * step, c.se * step) for c, step in self.rows.scaled(main))
+        common = printed_decimals(self.rows.scaled(main), None)
 
         def cells(name: str, step: float) -> list[Cell]:
             decimals = decimals_by(main[name].b * step, main[name].se * step) if common is None else common

@@ -1,13 +1,14 @@
 """What a report keeps track of while its templates render: tables and figures, citations, and what was said."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from covary.apa.table import Table
+from covary.apa.words import curled
 from covary.figures.paper import TEXT_WIDTH
 from covary.report.citations import Citations
 from covary.report.contents import Contents
@@ -52,7 +53,7 @@ class Document:
     def table(self, name: str, table: Table, title: Markup, note: Markup, stars: bool, label: str) -> str:
         self._tables[name] = table_csv(table)
         parts = lay_out(table, TEXT_WIDTH[self._contents.report.paper])
-        grids = [self.keep(self._macros.grid(part)) for part in parts]
+        grids = [self.keep(curled(self._macros.grid(part))) for part in parts]
         levels = self._contents.style.star_levels if stars else ()
         is_long = sum(len(part.rows) for part in parts) > UNBROKEN_ROWS
         return str(self._macros.table(name, label, title, grids, is_long, note, levels))
@@ -63,9 +64,10 @@ class Document:
         image = self.keep(self._macros.image(name, alt))
         return str(self._macros.figure(name, label, title, image, note))
 
-    def distinct(self, kind: str, title: Markup, heading: Callable[[], str]) -> Markup:
-        """Two analyses may give their tables the same title."""
-        return title if self._once((kind, as_text(title))) else title + ": " + escape(heading())
+    def distinct(self, kind: str, title: Markup, apart: Markup, heading: Markup) -> Markup:
+        """Two analyses may give their tables the same title. `apart` says how the second model differs, if it can."""
+        choices = (title, tidy(title + " " + apart), title + ": " + heading)
+        return next((each for each in choices if self._once((kind, as_text(each)))), choices[-1])
 
     def keep(self, markup: str) -> Markup:
         """Stands in for markup that is to reach the page exactly as it is. Its call-outs are still filled in."""
@@ -76,12 +78,14 @@ class Document:
         return Markup("".join(pieces))
 
     def finish(self, main: str, supplement: str | None) -> Page:
-        self.exhibits.number(main + (supplement or ""))
-        pages = self._finished(main), supplement and self._finished(supplement)
+        both = self.exhibits.in_order(f"{main}<supplement>{supplement or ''}")
+        self.exhibits.number(both)
+        main, _, supplement = both.partition("<supplement>")
+        pages = self._finished(main, main), self._finished(supplement, main) if supplement else None
         return Page(pages[0], self._tables, self._figures, pages[1])
 
-    def _finished(self, rendered: str) -> str:
-        page = str(tidy(self.exhibits.placed(rendered, self._macros.mention)))
+    def _finished(self, rendered: str, main: str) -> str:
+        page = curled(tidy(self.exhibits.placed(rendered, self._macros.mention, main)))
         page = re.sub(r"<kept (\d+)>", lambda match: self._kept[int(match[1])], page)
         return self._citations.listed(page) + "\n"
 

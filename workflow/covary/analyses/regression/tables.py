@@ -56,7 +56,7 @@ class _Tables(ModelTables):
         crowded = 4 * widest + min(max(len(str(row.cells[0])) for row in table.rows), 24) > _ROOM
         if crowded or self.withheld or not 1 < len(terms) == len(table.rows) - 1 or self.model.higher_order:
             return table
-        extra = [[bounded(self.result.coefficients[t.name].part ** 2), *self.inflation(t)] for t in terms]
+        extra = [[bounded(self.result.coefficients[t.coefficients[0]].part ** 2), *self.inflation(t)] for t in terms]
         rows = [Row([*row.cells, *cells]) for row, cells in zip(table.rows, [[], *extra], strict=True)]
         return Table([*table.columns, *columns("sr²", "VIF")], rows)
 
@@ -64,25 +64,30 @@ class _Tables(ModelTables):
         """The analysis of variance has their tests."""
 
     def _anova(self) -> Table:
-        """With robust errors, F is not a ratio of mean squares, so there are none."""
+        """A robust F is not a ratio of mean squares, and a pooled one does not follow from any sums of squares."""
         result, fit, classical = self.result, self.result.fit, self.result.standard_errors == "classical"
+        pooled = any(c.fmi is not None for c in result.coefficients.values())
         decimals = spread_decimals(fit.ss_residual / fit.df_residual or fit.ss_total)
 
         def row(label: str, ss: float, df: float, test: Any = None, indent: int = 0) -> Row:
             cells = [label, fixed(ss, decimals), degrees(df), *[fixed(ss / df, decimals)] * classical]
             if test:
-                f, _, denominator, p = test_cells(test, self.style)
-                share = None if fit.perfect else ss / (ss + fit.ss_residual)
-                cells += [f, *[denominator] * (not classical), p, bounded(share)]
+                f, *dfs, p = test_cells(test, self.style)
+                cells = [label, f, *dfs] if pooled else [*cells, f, *dfs[1:] * (not classical)]
+                share = bounded(None if fit.perfect else ss / (ss + fit.ss_residual))
+                cells += [p, "< .01" if share == ".00" else share]
             return Row(cells, indent)
 
         tests = (result.anova or result.terms) if len(self.model.model) > 1 else {}
         rows = [row("Model" if tests else capital(self.model.model[0].label), fit.ss_regression, fit.slopes, fit)]
         rows += [row(capital(self.model.terms[k].label), test.ss, test.df[0], test, 1) for k, test in tests.items()]
+        size = columns("η²_p" if tests else "η²")
+        if pooled:
+            return Table([stub("Source"), *_F_TEST, *size], rows)
         rows.append(row("Residual", fit.ss_residual, fit.df_residual))
         rows.append(Row(["Total", fixed(fit.ss_total, decimals), degrees(result.n - 1)]))
         ratio = columns("MS", "F") if classical else [Column("Wald " + symbol("F")), Column("Error " + symbol("df"))]
-        return Table([stub("Source"), *columns("SS", "df"), *ratio, *columns("p", "η²_p" if tests else "η²")], rows)
+        return Table([stub("Source"), *columns("SS", "df"), *ratio, *columns("p"), *size], rows)
 
     def _unique(self) -> Table:
         def cells(name: str, _: float) -> list[Cell]:
