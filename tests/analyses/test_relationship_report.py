@@ -52,7 +52,7 @@ def test_negating_y_swaps_the_words_and_keeps_the_size(relate):
         relate({"x": [1000 * x for x in X], "y": [sign * y for y in Y]}, dataset, length="full").text
         for sign in (1, -1)
     )
-    assert "each additional 1,000 dollars" in up
+    assert "each additional $1,000" in up
     assert "rose by 0.90 points" in up and "0.90 standard deviations above the mean" in up
     assert "fell by 0.90 points" in down and "0.90 standard deviations below the mean" in down
 

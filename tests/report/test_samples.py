@@ -73,7 +73,7 @@ def test_variants_of_a_model_get_headings_and_titles_of_their_own(build):
     for pattern in (r'<section id="results-[^>]*><h2>(.*?)</h2>', r'<p class="caption">(.*?)</p>'):
         found = re.findall(pattern, page)
         assert len(found) == len(set(found)) > 1
-    assert "cases that met the condition that x was above −1" in page
+    assert "limited to the cases in which x was above −1 (" in page
 
 
 @pytest.mark.needs_r

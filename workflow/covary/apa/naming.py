@@ -14,12 +14,13 @@ _STATES = re.compile(
     r"(low|high|poor|good|severe|heavy|early|late|any|being|having|history of) (?!.*\b(or|vs|versus)\b)[\w -]+"
     r"|([\w-]+ )?(admission|death|default|disease|dropout|failure|mortality|recovery|relapse|success|survival"
     r"|asthma|cancer|dementia|diabetes|disability|hypertension|infection|insurance|obesity|pregnancy|unemployment)"
+    r"|([\w-]+ )?(\w+(algia|a?emia|itis|megaly|uria)|o?edema)"
 )
 # A noun for an act, in a label that does not open with a verb, as "has depression" and "received treatment" do.
 _ACTS = re.compile(r"(?!(had|\w+(ed|(?<!ou)s)) )([\w-]+ ){0,2}\w+(tion|sion|ment|ance|ence|ship)")
 # "switching wells" or "release with a summons", but not "lives with a partner" or "arrested in 2020".
 _EVENTS = re.compile(
-    r"[a-z]+ing( [^?]+)?|(?!(\w+(ed|s|ble|re)|whether|ever) )[a-z]{4,} (after|by|from|of|to|with|within) [^?]+"
+    r"[a-z]+ing( [^?]+)?|(?!(\w+(ed|s|ble|re)|whether|ever) )[a-z]{4,} (after|by|for|from|of|to|with|within) [^?]+"
 )
 _PERSONS = re.compile(
     r"citizen|driver|drinker|graduate|homeowner|immigrant|member|parent|resident|responder|smoker|student|subscriber"
@@ -30,10 +31,13 @@ _DOERS = {"drinking": "drinker", "smoking": "smoker", "volunteering": "volunteer
 _DOERS |= dict.fromkeys(("survival", "survived"), "survivor")
 _VERBS = {"death": "died", "default": "defaulted", "dropout": "dropped out", "mortality": "died"}
 _VERBS |= {"recovery": "recovered", "relapse": "relapsed", "survival": "survived", "volunteering": "volunteered"}
-_HAD = re.compile(r"(low|high|poor|good|severe) .+|.*(asthma|cancer|dementia|diabetes|disease|hypertension|obesity)")
+_HAD = re.compile(
+    r"(low|high|poor|good|severe) .+|.*(asthma|cancer|dementia|diabetes|disease|hypertension|obesity|emia|itis|megaly)"
+)
 # Levels that cannot stand between "the" and "group" without quotation marks.
 _NO_ADJECTIVE = re.compile(
-    r"(some|no|not|less|more|too|about|for|against|in|at|on|with|without|under|over|did|does|has|had) "
+    r"(some|no|not|less|more|too|about|for|against|in|at|on|with|without|under|over|before|after|did|has|had) "
+    r"|\w+ed (at|by|from|in|of|to|with) "
     r"|none|never|rarely|seldom|sometimes|often|always|occasional|frequent|(some|other|any|all|both)$"
 )
 _POSSESSIONS = re.compile(r"((college|university|school|high school) )?(degree|diploma)|car|job|mortgage|partner|pet")

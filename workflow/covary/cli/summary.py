@@ -67,10 +67,7 @@ def _notes(entry: Entry, rebuilt: bool, strict: bool) -> Iterator[str]:
     elif rebuilt and (kinds := dict.fromkeys(caution["kind"] for caution in unacknowledged(entry))):
         yield f"The report states cautions: {', '.join(kinds)}."
         if "missing-data" in kinds:
-            yield (
-                'To keep incomplete rows, set "missing: impute", or "missing: fiml" in a path or latent model. '
-                "A multilevel model has neither."
-            )
+            yield 'Most types can keep incomplete rows, with "missing: impute" or "missing: fiml".'
 
 
 def _shown(path: Path) -> str:

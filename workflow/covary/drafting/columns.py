@@ -24,7 +24,9 @@ _BOOKKEEPING = re.compile(
     r"(start|end|recorded) date|timestamp|progress|finished|(collector|response) (id|set)|external reference"
     r"|distribution channel|user language|duration in seconds|unnamed \d+|index level \d+"
 )
-_IDENTIFIER = re.compile(r"(.* )?id|id .*|(case|subject|participant|respondent|record)( (number|no|code))?|caseid|pid")
+_IDENTIFIER = re.compile(
+    r"(.* )?id|id .*|(case|subject|participant|respondent|record)( (number|no|code))?|(case|p|resp|subj?)id"
+)
 _CODE = re.compile(r"(.* )?(code|fips|no|psu|strat(um|a))|(school|class|site|team|household|county|cluster|ward)(id)?")
 
 

@@ -21,7 +21,7 @@ _MOST_OFFERED = 4
 
 def judged(name: str, position: int, spec: HypothesisSpec, results: Mapping[str, Any], style: Style) -> Hypothesis:
     try:
-        holder, path = look_up(spec.test, results)
+        holder, path = look_up(_with_main_effects(spec.test, results), results)
         fields, estimate = _fields(holder, path[-1])
         verdict, limits = _verdict(spec, fields, estimate, style)
     except CovaryError as error:
@@ -30,6 +30,13 @@ def judged(name: str, position: int, spec: HypothesisSpec, results: Mapping[str,
     number = numbered[1] if numbered else str(position)
     path = path if holder[path[-1]] is fields else path[:-1]
     return Hypothesis(name, number, spec, path[0], path[1:], verdict, fields, estimate, limits)
+
+
+def _with_main_effects(test: str, results: Mapping[str, Any]) -> str:
+    """A term that a product contains has no test among `terms`, and its main effect stands under `anova`."""
+    analysis, _, term = test.partition(".terms.")
+    own = results.get(analysis, {})
+    return f"{analysis}.anova.{term}" if term in (own.get("anova") or ()) and term not in own["terms"] else test
 
 
 def _fields(holder: Mapping[str, Any], key: str) -> tuple[Mapping[str, Any], str | None]:

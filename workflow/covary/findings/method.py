@@ -90,6 +90,7 @@ class Losses:
 
     listwise: Rows | None  # the analysis that lost the most
     pairwise: Rows | None
+    several: bool  # analyses need complete rows
     same_rows: bool  # every analysis that needs complete rows lost the same ones
     causes: Sequence[Variable]  # most blanks first
     all_causes: bool
@@ -101,7 +102,8 @@ def losses(analyses: Mapping[str, Analysis]) -> Losses | None:
     if not (losing := [rows for rows in relating if rows.lost]):
         return None
     blanks = Counter[Variable]()
-    for rows in losing:
+    # The causes are told of the listwise losses, if there are any.
+    for rows in [rows for rows in losing if not rows.pairwise] or losing:
         blanks |= Counter(dict(rows.blanks))
 
     def worst(pairwise: bool) -> Rows | None:
@@ -109,10 +111,11 @@ def losses(analyses: Mapping[str, Analysis]) -> Losses | None:
 
     some_kept = any(analysis.missing for analysis in analyses.values())
     same = len({(rows.selected, rows.used) for rows in relating}) == 1 and not some_kept
+    several = len([rows for rows in relating if not rows.pairwise]) > 1 or some_kept
     most, *others = sorted(blanks.values(), reverse=True) or [0]
     all_causes = len(blanks) <= MAX_NAMED_GAPS and not (others and most > 2 * sum(others))
     causes = [variable for variable, _ in blanks.most_common(None if all_causes else 1)]
-    return Losses(worst(False), worst(True), same, causes, all_causes, some_kept)
+    return Losses(worst(False), worst(True), several, same, causes, all_causes, some_kept)
 
 
 def are_nested(analyses: Mapping[str, Analysis]) -> bool:

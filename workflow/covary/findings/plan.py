@@ -80,12 +80,12 @@ def checks(sections: Sequence[Any]) -> Checks | None:
     largest = max(section.rows.used for section in checked)
     troubled = any(caution.kind in CHECKS for section in checked for caution in section.cautions)
     curved = any(product.rival for section in checked for product in getattr(section.found, "told_products", ()))
-    opposed = any(getattr(getattr(section.found, "checks", None), "opposed", ()) for section in checked)
+    of_models = [own for section in checked if (own := getattr(section.found, "checks", None))]
+    unstable = any(own.opposed or (own.robust and own.robust.matters) for own in of_models)
     harmless = any(getattr(section.found, "harmless", False) for section in checked)
     minor = {kind: of for section in checked for kind, of in getattr(section.found, "minor", {}).items()}
     if "outliers" in minor:
         minor.pop("outlier", None)
-    refits = (getattr(getattr(section.found, "checks", None), "trimmed", None) or () for section in checked)
-    fragile = troubled and any(shift.verdict for shifts in refits for shift in shifts)
+    fragile = (troubled or unstable) and any(shift.verdict for own in of_models for shift in own.trimmed or ())
     fewest = largest if largest < TOO_FEW_TO_CHECK else None
-    return Checks(checked[-1].name, troubled or curved or opposed, fewest, harmless or fragile, minor)
+    return Checks(checked[-1].name, troubled or curved or unstable, fewest, harmless or fragile, minor)

@@ -16,8 +16,8 @@ from covary.models.cells import printed
 from covary.models.outline import Predictor
 from covary.stats.design.matrix import INTERCEPT
 
-_MAX_EQUATION, _MAX_CORRECTED = 12, 3
-_SOME_CORRELATION = 0.1
+_MAX_EQUATION, _MAX_TOLD = 12, 3
+_SOME_CORRELATION, _CLEAR_Z = 0.1, 3
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Groups:
 class Found(models.Found):
     ss_residual: float
     doubtful: bool  # a predictor is significant, and the model is not
-    suppressed: Sequence[Predictor]  # significant, with the sign opposite to that of their own correlation
+    confounded: Sequence[tuple[Predictor, bool]]  # unlike their own correlation: reversed, or else gone
     mostly_shared: bool
     unusable: Sequence[Predictor]
     groups: Groups | None
@@ -47,14 +47,12 @@ def judge(spec: RegressionSpec, result: Regression, shown: Presentation) -> Foun
     reading, model = Reading(spec, result, shown), result.outline
     found = models.judge(spec, result, shown, _design(spec, result))
     told = [effect.term for sentence in found.effects.sentences for effect in sentence if effect.significant]
-    slopes = [(term, result.coefficients[term.name]) for term in told if term.kind == "numeric" and not term.contained]
-    slopes = [(term, c) for term, c in slopes if not (found.alone and found.alone.term == term)]
     plain_model = len(result.terms) == len(model.model) > 1 and found.fits
     return Found(
         **vars(found),
         ss_residual=result.fit.ss_residual,
         doubtful=bool(told) and not (found.fits or found.design) and len(model.model) > 1 and result.fit.p >= 0,
-        suppressed=[term for term, c in slopes if c.b * c.zero_order < 0 and abs(c.zero_order) >= _SOME_CORRELATION],
+        confounded=_confounded(found, result),
         mostly_shared=plain_model and sum(test.r2 for test in result.terms.values()) < result.fit.r2 / 2,
         unusable=model.named(name for name, left in result.left_out.items() if left.note == "not-estimable"),
         groups=_groups(reading, result),
@@ -62,6 +60,18 @@ def judge(spec: RegressionSpec, result: Regression, shown: Presentation) -> Foun
         equation=_equation(result) if result.fit.slopes <= _MAX_EQUATION and not found.withheld else [],
         standardized=_standardized(result) if result.fit.slopes <= _MAX_EQUATION and not found.withheld else [],
     )
+
+
+def _confounded(found: models.Found, result: Regression) -> list[tuple[Predictor, bool]]:
+    """A null slope is set beside its correlation only where a hypothesis is about it."""
+    told = []
+    for effect in (each for sentence in found.effects.sentences for each in sentence if each.term.kind == "numeric"):
+        c, free = result.coefficients[effect.term.name], not (effect.given or found.alone)
+        is_reversed = effect.significant and c.b * c.zero_order < 0 and abs(c.zero_order) >= _SOME_CORRELATION
+        is_gone = effect.path and not effect.significant and abs(c.zero_order) * result.n**0.5 > _CLEAR_Z
+        if free and found.adjusted and (is_reversed or is_gone):
+            told.append((effect.term, is_reversed))
+    return told[:_MAX_TOLD]
 
 
 def _design(spec: RegressionSpec, result: Regression) -> models.Design | None:
@@ -92,7 +102,7 @@ def _groups(reading: Reading, result: Regression) -> Groups | None:
 def _corrected(reading: Reading, result: Regression) -> list[tuple[Estimate, str, list[str]]]:
     slopes, found = result.corrected.coefficients if result.corrected else {}, []
     names = sorted((name for name in slopes if name in result.outline.terms), key=lambda n: slopes[n].reliability == 1)
-    for name in [name for name in names if name not in reading.withheld.coefficients][:_MAX_CORRECTED]:
+    for name in [name for name in names if name not in reading.withheld.coefficients][:_MAX_TOLD]:
         ordinary, term, slope = result.coefficients[name], result.outline.terms[name], slopes[name]
         decimals = decimals_by(term.scaled(ordinary.b), term.scaled(ordinary.se))
         b, *limits = printed(replace(ordinary, b=slope.b, ci=slope.ci or ordinary.ci), term.step, None, decimals)

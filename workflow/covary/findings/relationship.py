@@ -47,6 +47,7 @@ class Partial:
 @dataclass(frozen=True)
 class Groups:
     within: Link | None
+    stronger: bool  # that one, than the significant correlation of the same sign over all the groups
     estimated: Mapping[str, float]
     untested: Sequence[str]
     differ: bool
@@ -98,7 +99,7 @@ def judge(spec: RelationshipSpec, result: Relationship, shown: Presentation) -> 
         sloped=sloped,
         regresses=sloped and result.same_scale and result.line.slope_ci[1] < 1,
         partial=_partial(result, link, partial) if (partial := judged(result.partial)) else None,
-        groups=_groups(result, judged(result.within), shown) if result.groups else None,
+        groups=_groups(result, link, judged(result.within), shown) if result.groups else None,
         curve="none" if not (curve and bent) else "slight" if curve.r2 - result.r2 < LARGE_GAIN else "unsure",
         cause="cases" if unusual and unusual.straight_without else _cause(result, shown),
         bend=Direction.UP if curve and curve.opens_upward else Direction.DOWN,
@@ -147,7 +148,7 @@ def _partial(result: Relationship, before: Link, link: Link) -> Partial:
     return Partial(link, change, doubt, next((name for name, holds in extents.items() if holds), None))
 
 
-def _groups(result: Relationship, within: Link | None, shown: Presentation) -> Groups:
+def _groups(result: Relationship, whole: Link, within: Link | None, shown: Presentation) -> Groups:
     estimated = {level: group for level, group in result.large_groups.items() if group.defined}
     rest = {level: g.r for level, g in result.groups_without.items() if g.defined and g.n >= shown.min_cell}
     moved = {level: r for level, r in rest.items() if level in estimated and abs(r - estimated[level].r) >= MATERIAL}
@@ -155,6 +156,8 @@ def _groups(result: Relationship, within: Link | None, shown: Presentation) -> G
     differ, differ_without = (bool(test and shown.style.significant(test.p)) for test in (result.homogeneity, retest))
     return Groups(
         within=within,
+        stronger=bool(within and within.direction is whole.direction and within.significant and whole.significant)
+        and abs(result.within_r or 0) - abs(result.r) >= MATERIAL,
         estimated={level: group.r for level, group in estimated.items()},
         untested=[level for level, group in (result.groups or {}).items() if not group.comparable],
         differ=differ,

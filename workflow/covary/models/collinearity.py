@@ -70,7 +70,7 @@ def coded_category_cautions(sample: Sample, design: Design) -> list[Caution]:
     suspects = {}
     for name in design.variables:
         variable, values = sample.variables[name], sample.columns[name]
-        settled = variable.categorical or variable.type_declared or not sample.has_cases
+        settled = variable.categorical or variable.type_declared or variable.unit or not sample.has_cases
         # The first rows rule out most variables without sorting them.
         if not settled and len(np.unique(values[:200])) <= 9:
             distinct = np.unique(values)

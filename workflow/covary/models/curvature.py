@@ -106,7 +106,7 @@ def with_retests(equation: Equation, cautions: Iterable[Caution], model: Outline
             return caution
         others = [t for t in uncontained(terms) if t.name in focal and name not in t.variables]
         retests = [] if caution.facts["unequal"] else [_retest(straight, curved, t, context.alpha) for t in others]
-        ends = [(end, slope.b) for end, slope in Probe.of(curved, context).end_slopes(name)]
+        ends = Probe.of(curved, context).end_slopes(name)
         found = {"retests": [each for each in retests if each.test.p >= 0], "ends": ends}
         return replace(caution, facts={**caution.facts, **found})
 

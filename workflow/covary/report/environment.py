@@ -18,7 +18,7 @@ from covary.errors import CovaryError, Location
 from covary.findings.verdicts import Direction
 from covary.report import r_literals
 from covary.report.quotations import bounds_evidence, test_evidence
-from covary.report.tidy import closed_with, opened_with, run_together, tidy
+from covary.report.tidy import cited_first, closed_with, opened_with, run_together, tidy
 
 
 class Templates(SandboxedEnvironment):
@@ -63,7 +63,7 @@ def templates(project: Path, version: str = "") -> Templates:
             if function.__module__ == module.__name__ and not name.startswith("_"):
                 environment.filters[name] = function
     environment.filters.update(run_together=run_together, opened_with=opened_with, closed_with=closed_with)
-    environment.filters.update(test_evidence=test_evidence, bounds_evidence=bounds_evidence)
+    environment.filters.update(cited_first=cited_first, test_evidence=test_evidence, bounds_evidence=bounds_evidence)
     environment.filters["direction"] = Direction.of  # for the signed facts of a caution
     environment.filters["each"] = lambda items, macro, *more: [tidy(macro(item, *more)) for item in items]
     environment.filters["v"] = jinja2.pass_context(lambda context, name: context["v"](name))

@@ -21,7 +21,9 @@ from covary.report.results import results
 from covary.report.section import Section, Sections
 from covary.spec.report import MAX_RUNNING_HEAD
 
-_JOINT = re.compile(r",?( (a|an|and|as|at|by|for|from|in|of|on|or|the|to|with|among|between|across)\b)+|[,;:]", re.I)
+_JOINT = re.compile(
+    r",?( (across|after|among|as|at|before|between|by|during|for|from|in|of|on|the|to|with)\b)+|[;:]", re.I
+)
 
 
 def page(

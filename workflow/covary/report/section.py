@@ -69,7 +69,7 @@ class Sections:
 class Section:
     def __init__(self, sections: Sections, name: str | None, spec: AnalysisSpec, analysis: Analysis) -> None:
         self.name, self.spec, self.result, self.rows = name, spec, analysis.estimated.result, analysis.rows
-        self.cautions, self.missing = list(analysis.estimated.cautions), analysis.missing
+        self.cautions, self.missing, self.where = list(analysis.estimated.cautions), analysis.missing, analysis.where
         self._sections, self._contents, self._analysis = sections, sections.contents, analysis
         self._wishes = Wishes(spec.show, spec.hide, self._contents.called_out.get(name, ()))
         self._shown = self._contents.presentation(name, sections.name_cases, [*spec.show, *self._wishes.called_out])
@@ -228,7 +228,7 @@ class Section:
             "shown": self._shown,
             "rows": self.rows,
             "filled": self.missing.counts if self.missing else {},
-            "where": self._analysis.where,
+            "where": self.where,
             "overview": self.name is None,
             "v": lambda name: self._shown.variables[name],
             "tables": {**tables, **(missing.tables(self.missing, self._shown) if self.missing else {})},

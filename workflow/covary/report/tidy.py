@@ -66,6 +66,12 @@ def closed_with(markup: Markup, sentences: Markup, paragraph: int = -1) -> Marku
     return Markup("{} {}{}").format(markup[:end], sentences, markup[end:])
 
 
+def cited_first(sentences: Markup, call_out: Markup) -> Markup:
+    """Puts a call-out at the end of the first sentence."""
+    end = re.search(r"(?<=[\da-z)>%])\.(?=\s+[A-Z]|$)", sentences)
+    return sentences[: end.start()] + " " + call_out + sentences[end.start() :] if end else sentences + " " + call_out
+
+
 def as_text(markup: str) -> str:
     """What a reader sees of it, on one line and with ordinary spaces."""
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", str(markup))).split())

@@ -79,7 +79,16 @@ def _sample(result: Descriptives, summaries: Mapping[str, Summary], shown: Prese
     groups = _side_by_side(result, shown)
     if result.tests and len(result.groups) > 2:  # with a total as well, the type would have to shrink
         groups = groups[: len(result.groups)]
-    headings = [name + " (" + equals("n", integer(group.n)) + ")" for name, group in groups]
+    by = shown.variables[str(result.by)].label
+    prefix = capital(f"{by}\u00a0=\u00a0")  # of bare codes, which a spanner says once
+    columns = [
+        Column(
+            capital(name.removeprefix(prefix)) + " (" + equals("n", integer(group.n)) + ")",
+            "center",
+            capital(by) if name.startswith(prefix) else None,
+        )
+        for name, group in groups
+    ]
     rows = []
     if result.nesting:
         rows.append(Row([f"Number of {result.nesting.noun}", *(integer(group.clusters) for _, group in groups)]))
@@ -96,7 +105,7 @@ def _sample(result: Descriptives, summaries: Mapping[str, Summary], shown: Prese
         if any(part.missing for part in parts):
             rows.append(Row(["Missing", *(integer(part.missing) for part in parts)], 1))
     tested = [Column("Test", "center"), Column(symbol("p")), Column("Effect size", "center")] if result.tests else []
-    return Table([stub("Variable"), *(Column(heading, "center") for heading in headings), *tested], rows)
+    return Table([stub("Variable"), *columns, *tested], rows)
 
 
 def _joined(cells: Sequence[str]) -> str:

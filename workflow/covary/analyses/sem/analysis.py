@@ -24,6 +24,7 @@ from covary.stats.structural.model import Model
 from covary.stats.structural.solution import Estimate, Solution
 
 NORMALITY_ALPHA, HEAVY_TAILS = 0.01, 1.2
+_AMPLE_CASES = 500  # beyond which chance hardly explains an improper solution
 
 
 def estimate(spec: SemSpec, context: Context) -> Estimated[LatentModel]:
@@ -121,7 +122,8 @@ def _omitted(model: Model, structural: Collection[str]) -> list[Link]:
 def _cautions(spec: SemSpec, solution: Solution, result: LatentModel, context: Context) -> Iterator[Caution]:
     negative, correlated, test = solution.negative_variances, solution.impossibly_correlated, result.mardia
     if negative or correlated:
-        yield Caution("negative-variance", {"negative": negative, "correlated": correlated})
+        few = len(context.sample) < _AMPLE_CASES
+        yield Caution("negative-variance", {"negative": negative, "correlated": correlated, "few": few})
     yield from misfit_cautions(result.fit, context)
     # Heavy tails inflate χ² about as many times as the kurtosis exceeds the normal one.
     if test and spec.estimator == "ml" and test.kurtosis_p < NORMALITY_ALPHA and test.relative_kurtosis > HEAVY_TAILS:

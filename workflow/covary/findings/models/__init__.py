@@ -147,7 +147,7 @@ def judge(
         alone=None if since else _alone(reading),
         kept=kept,
         steady=steady,
-        crude=[shift for shift in crude if shift.notable],
+        crude=[shift for shift in worth_telling(crude) if shift.notable],
         marginal=_marginal(reading),
         movements=movements(reading, unsaid, {None: result.adjusted}),
         predictions=_predictions(reading),
@@ -196,9 +196,7 @@ def _moderator_slope(reading: Reading, term: Predictor, products: Sequence[Produ
     where = [reading.model.codings[name] for name, value in effect.given.items() if value == 0]
     others = [simple.estimate for each in own if each.others for simple in each.others.probed[0].simple]
     clear = effect.significant or any(each.direction and each.term == term for each in others)
-    clear = clear and not (
-        term.kind != "numeric" and any(reading.model.codings[name].variable.levels for name in effect.given)
-    )
+    clear = clear and not effect.over
     return [effect] if clear and all(coding.low <= 0 <= coding.high for coding in where) else []
 
 

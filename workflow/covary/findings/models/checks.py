@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from covary.analysis_type import Hypothesis
 from covary.findings.models.estimates import Reading, Shift
 from covary.findings.verdicts import Direction
 from covary.models.collinearity import MODERATE_VIF
@@ -23,12 +24,11 @@ class Robust:
     ratios: tuple[float, float]  # to the classical errors, the least and the greatest
     changed: Sequence[Shift]
     changed_terms: Sequence[tuple[Predictor, Any, bool]]  # with the new test, and whether that is significant
+    hypotheses: Sequence[Hypothesis]  # that rest on those
 
     @property
     def matters(self) -> bool:
-        """Where a term has several coefficients, or is part of a product, the text rests on other tests."""
-        terms = [shift.after.term for shift in self.changed if shift.after.term]
-        return bool(self.changed_terms) or any(len(term.levels) == 1 and not term.contained for term in terms)
+        return bool(self.changed or self.changed_terms)
 
 
 @dataclass(frozen=True)
@@ -131,4 +131,9 @@ def _robust(reading: Reading, refit: Any, shifts: Sequence[Shift]) -> Robust | N
     model, ratios = reading.model, [shift.after.of.se / shift.before.of.se for shift in shifts]
     terms = [(model.terms[name], refit.terms[name]) for name in refit.changed_terms if not model.terms[name].control]
     changed = [(term, test, reading.significant(test.p)) for term, test in terms]
-    return Robust((min(ratios), max(ratios)), [shift for shift in shifts if shift.verdict], changed) if ratios else None
+    # Where a term has several coefficients, or is part of a product, the text rests on other tests.
+    told = [term.coefficients[0] for term in model.focal if not (term.contained or term.coefficients[1:])]
+    flipped = [s for s in shifts if s.verdict and (s.name in told or reading.claimed(("coefficients", s.name)))]
+    names = {shift.name for shift in flipped} | {term.name for term, _ in terms}
+    hypotheses = [each for each in reading.shown.hypotheses if each.path in reading.claims and each.path[-1] in names]
+    return Robust((min(ratios), max(ratios)), flipped, changed, hypotheses) if ratios else None

@@ -57,6 +57,7 @@ class Effect:
     order: Direction = Direction.UP  # of the first of two `levels` in a main effect
     ranked: bool = False  # tests tell all its `levels` apart
     given: Mapping[str, float | str | None] = field(default_factory=dict)  # where it holds; none is at the mean
+    over: Sequence[str] = ()  # or else the variables over which it is averaged
     sized: bool = False  # it reads well in the variables' own units
     slight: bool = False
     null_again: bool = False  # a main effect that is not significant, just after another
@@ -83,6 +84,10 @@ class Effects:
 
 def term_effect(reading: Reading, term: Predictor) -> Effect | None:
     """A factor inside a product has no test of its own, only pairs. None for what the model may not show."""
+    over = [name for name in reading.given(term) if reading.model.codings[name].variable.levels]
+    if len(term.levels) == 1 and over and (pair := next(iter(reading.result.pairwise.get(term.name, ())), None)):
+        # Its coefficient holds only at the others' reference levels, such as before any treatment.
+        return (effect := pair_effect(reading, term, pair)) and replace(effect, over=over)
     if len(term.levels) == 1:
         return coefficient_effect(reading, term.coefficients[0])
     if term.name in reading.result.terms:
@@ -125,7 +130,7 @@ def coefficient_effect(reading: Reading, name: str) -> Effect | None:
     c, test = result.coefficients[name], result.terms.get(term.name) if len(term.levels) == 1 else None
     estimate, pairs = reading.estimate(c, term), result.pairwise.get(term.name, {}) if test else {}
     paths = [("coefficients", name), *[("terms", term.name)] * hasattr(test, "f")]
-    path, given = reading.claimed(*paths), _given(reading, term)
+    path, given = reading.claimed(*paths), reading.given(term)
     effect = Effect(
         "slope", term, path, bool(estimate.direction), estimate, given=given, slight=_slight(reading, c, test)
     )
@@ -161,14 +166,6 @@ def pair_effect(reading: Reading, term: Predictor, key: str) -> Effect | None:
     )
 
 
-def _given(reading: Reading, term: Predictor) -> dict[str, float | str | None]:
-    """Under a product, a coefficient holds where the other variables' columns are 0; under a power, its own."""
-    model = reading.model
-    names = model.variables_of(each for each in model.model if term.name in each.variables and each is not term)
-    codings = {name: model.codings[name] for name in [name for name in names if name != term.name] or names}
-    return {name: None if own.centre else own.variable.reference or 0 for name, own in codings.items()}
-
-
 def _slight(reading: Reading, coefficient: object, test: object) -> bool:
     """Significant only because the sample is large. A share of variance understates a difference in probability."""
     small = getattr(test, "r2", 1) < _SLIGHT_SHARE and abs(getattr(coefficient, "beta", 1)) < _SLIGHT_BETA
@@ -198,9 +195,9 @@ def _pairs(reading: Reading, term: Predictor) -> Pairs:
     tiers: dict[tuple[str, ...], list[str]] = {}
     for higher, below in sorted(above.items(), key=lambda each: -len(each[1])):
         tiers.setdefault(tuple(below), []).append(higher)
-    if len(differing) <= _MAX_PAIRS_LISTED and len(tiers) <= _MAX_TIERS:
-        return replace(found, above=[(higher, lower) for lower, higher in tiers.items()])
-    return replace(found, told=[max(differing, key=lambda each: abs(each[1].of.b))[0]])
+    short = len(differing) <= _MAX_PAIRS_LISTED and len(tiers) <= _MAX_TIERS
+    largest = max(differing, key=lambda each: abs(each[1].of.b))[0]
+    return replace(found, above=[(higher, lower) for lower, higher in tiers.items() if short], told=[largest])
 
 
 def _multipliers(reading: Reading, term: Predictor) -> list[str]:
@@ -254,7 +251,7 @@ def _is_null_main_effect(effect: Effect) -> bool:
 
 def _company(effect: Effect) -> tuple[bool, ...] | None:
     """Findings that are worded alike share a sentence."""
-    if effect.kind == "omnibus" or effect.given or effect.term.assigned:
+    if effect.kind == "omnibus" or effect.given or effect.over or effect.term.assigned:
         return None
     if not effect.significant:
         return (effect.kind == "slope",)

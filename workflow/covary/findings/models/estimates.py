@@ -56,6 +56,7 @@ class Shift:
     after: Estimate
     move: Direction | None  # none when it stayed much the same, or was never significant
     verdict: Literal["lost", "gained"] | None  # of significance
+    given: Mapping[str, float | str | None]  # where the coefficient holds
 
     @property
     def notable(self) -> bool:
@@ -90,6 +91,13 @@ class Reading:
         significant = self.significant(of.p if p is None else p)
         return Estimate(of, term, self.ratio, Direction.of(of.b) if significant else None)
 
+    def given(self, term: Predictor) -> dict[str, float | str | None]:
+        """Under a product, a coefficient holds where the other variables' columns are 0; under a power, its own."""
+        model = self.model
+        names = model.variables_of(each for each in model.model if term.name in each.variables and each is not term)
+        codings = {name: model.codings[name] for name in [name for name in names if name != term.name] or names}
+        return {name: None if own.centre else own.variable.reference or 0 for name, own in codings.items()}
+
     def has_units(self, name: str) -> bool:
         """A scale without units is better told by its direction, as is one percentage against another."""
         own, outcome = (self.shown.variables[each].unit for each in (name, self.spec.outcome))
@@ -111,5 +119,6 @@ class Reading:
             moved = any(tested) and abs(gap) > _NOTABLE_CHANGE * abs(before.of.b)
             move = Direction.of(gap) if moved and before.numbers[0] != after.numbers[0] else None
             verdict: Literal["lost", "gained"] = "lost" if before.direction else "gained"
-            found.append(Shift(name, before, after, move, verdict if sum(tested) == 1 else None))
+            given = self.given(self.model.term_of(name))
+            found.append(Shift(name, before, after, move, verdict if sum(tested) == 1 else None, given))
         return [shift for shift in found if shift.before.of.se and shift.after.of.se]  # a perfect fit has no verdicts
