@@ -81,11 +81,11 @@ class Ruler:
         axis, limit = (axes.yaxis, axes.set_ylim) if self._upright else (axes.xaxis, axes.set_xlim)
         limit(self._scale.low, self._scale.high)
         if self._scale.ticks == "none":
-            axis.set_visible(False)
+            axis.set(visible=False, ticks=[])  # or it would make ticks that it never draws
             return
         axis.set_tick_params(labelsize=self._size, labelrotation=90 * self._turned)
         centred = {"va": "center"} if self._upright and self._scale.axis.categories else {}  # on all their lines
-        axis.set_ticks(list(self._ticks), list(map(str, self._ticks.values())), minor=False, **centred)
+        axis.set_ticks(list(self._ticks), list(map(str, self._ticks.values())), minor=False, in_layout=False, **centred)
         axis.set_label_text(str(self.label), size=self.label.size)
         x, y = (-depth / axes.bbox.width, 0.5) if self._upright else (0.5, -depth / axes.bbox.height)
         axis.set_label_coords(x, y)
