@@ -216,6 +216,22 @@ def test_cases_are_pixels_and_the_rest_of_the_file_knows_nothing_of_them(layer):
 
 
 @pytest.mark.parametrize("kind", ["svg", "png"])
+def test_a_clouds_pixels_lie_where_its_cases_do(kind):
+    drawing = plot(cloud(floats(1, 1, 2, 9), floats(1, 2, 1, 5)), x=Axis("x", (0, 10)), y=Axis("y", (0, 10)))
+    figure, _ = drawn(drawing)
+    content = paint(drawing, "", kind)
+    left, top, width = 0, 0, figure.bbox.width
+    if kind == "svg":
+        image = next(ElementTree.fromstring(content).iter(f"{SVG}image"))
+        left, top, width = float(image.get("x")), -float(image.get("y")), float(image.get("width"))
+        content = base64.b64decode(image.get("{http://www.w3.org/1999/xlink}href").partition(",")[2])
+    pixels = np.array(Image.open(io.BytesIO(content)), int)[:: -1 if kind == "svg" else 1]
+    rows, columns = np.nonzero((pixels[..., 2] > pixels[..., 0] + 20) & (pixels[..., 3] > 60))
+    x, y = (np.array([columns.mean(), rows.mean()]) + 0.5) * width / pixels.shape[1] + (left, top)
+    assert (x, figure.bbox.height - y) == pytest.approx(dots(figure)[:, :2].mean(axis=0), abs=0.6)
+
+
+@pytest.mark.parametrize("kind", ["svg", "png"])
 def test_a_case_is_placed_no_more_finely_than_its_mark_is_wide(kind):
     def moved(x):
         return plot(cloud(floats(0.013, x, 0.987), floats(0.02, 0.5, 0.97)), Names(floats(x), floats(0.5), ["named"]))

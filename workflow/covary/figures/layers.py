@@ -11,10 +11,13 @@ from typing import Any
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba
 from matplotlib.markers import MarkerStyle
-from matplotlib.transforms import IdentityTransform
+from matplotlib.transforms import Affine2D
+from PIL import Image
 
 from covary.arrays import Floats, Integers
 from covary.figures.model import Band, Bubbles, Estimates, Guide, Layer, Line, Names, Points
@@ -139,9 +142,30 @@ def _cloud(axes: Axes, layers: Sequence[Points | Bubbles], lattice: _Lattice, do
     marks = [_dot(layer) for layer in layers]
     styled = order if np.ptp(owners) or np.ptp(diameters) else order[:1]  # a single mark is drawn once, and stamped
     paths, fills, edges = zip(*(marks[owner] for owner in owners[styled]), strict=True)
-    cloud = PathCollection(paths, diameters[styled] ** 2, offsets=places[order], offset_transform=axes.transData)
-    cloud.set(transform=IdentityTransform(), fc=np.array(fills), ec=np.array(edges), lw=0.6, rasterized=True, zorder=2)
+    cloud = _Cloud(paths, diameters[styled] ** 2, offsets=places[order], fc=np.array(fills), ec=np.array(edges))
+    cloud.set(lw=0.6, zorder=2, clip_on=False)
     axes.add_collection(cloud, autolim=False)
+
+
+class _Cloud(PathCollection):
+    """Drawn as pixels, on a canvas the size of its panel. `rasterized` would fill and search the whole figure's."""
+
+    axes: Axes
+
+    def draw(self, renderer: RendererBase) -> None:
+        zoom = renderer.get_image_magnification()
+        corner, far = (self.axes.bbox.get_points() * zoom).round().astype(int)
+        width, height = far - corner
+        canvas = RendererAgg(width, height, self.axes.figure.dpi * zoom)  # type: ignore[no-untyped-call]
+        pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+        # Clear pixels take a mark's colour, which is quicker to compress than white and leaves no pale fringe.
+        pixels[:] = np.tile(np.round(np.asarray(self.get_facecolor())[0] * (255, 255, 255, 0)).astype("u1"), (width, 1))
+        self.set_transform(Affine2D().scale(zoom))
+        self.set_offset_transform(self.axes.transData + Affine2D().scale(zoom).translate(*-corner))
+        super().draw(canvas)
+        left, top, right, bottom = Image.fromarray(pixels).getbbox() or (0, 0, 1, 1)
+        x, y = np.add(corner, (left, height - bottom)) / zoom
+        renderer.draw_image(renderer.new_gc(), x, y, pixels[top:bottom, left:right][::-1])
 
 
 def _diameters(axes: Axes, layer: Points | Bubbles, dots: DotSizes) -> Floats:
