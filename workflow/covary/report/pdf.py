@@ -37,14 +37,15 @@ class Pdf:
 
 def pdf(page: str, attachments: Mapping[str, bytes]) -> Pdf:
     weasyprint, fonts, faces = _typesetter()
-    tree = html.document_fromstring(_for_good_line_breaks(page), html.HTMLParser(huge_tree=True))
+    tree = html.document_fromstring(page, html.HTMLParser(huge_tree=True))
     paginate(tree)
     styles = [faces]
     for style in tree.findall("head/style"):
         styles.append(_stylesheet(style.text or ""))
         style.drop_tree()
     fetcher = _fetcher_for(tree, weasyprint)
-    document = weasyprint.HTML(string=html.tostring(tree, encoding="unicode"), url_fetcher=fetcher)
+    text = _for_good_line_breaks(html.tostring(tree, encoding="unicode"))
+    document = weasyprint.HTML(string=text, url_fetcher=fetcher)
     given = {"created": NO_DATE, "modified": NO_DATE, "url_fetcher": fetcher}
     attached = [
         weasyprint.Attachment(file_obj=io.BytesIO(data), name=name, **given) for name, data in attachments.items()
