@@ -52,8 +52,9 @@ def publish_files(job: ReportJob, made: Sequence[Files]) -> dict[str, Any]:
 
 
 def _changes(folder: Path, results: Mapping[str, Any]) -> dict[str, list[str]]:
+    earlier = folder / "results.json"
     try:
-        changes = changes_between(read_results(folder / "results.json"), results)
+        changes = changes_between(read_results(earlier), results) if earlier.exists() else []
     except CovaryError:
         changes = []  # there is nothing sound to compare with
     return {
