@@ -56,15 +56,16 @@ def summarize_categories(codes: Floats, levels: Sequence[str]) -> CategorySummar
 
 
 def summarize_numbers(column: Floats, quick: bool = False) -> NumericSummary:
-    """`quick` leaves out the median and the kurtosis, which take most of the time."""
-    values = pd.Series(column).dropna()
+    """`quick` leaves out the median, which takes most of the time."""
+    values = column[~np.isnan(column)]
     n, missing = len(values), len(column) - len(values)
-    low, high = float(values.min()), float(values.max())
+    low, high = (float(values.min()), float(values.max())) if n else (math.nan, math.nan)
     if not low < high:
         return NumericSummary(n, missing, low, 0.0 if n > 1 else math.nan, low, low, high)
     scaled = (values - low) / (high - low)  # so that no power overflows, or is taken for rounding error
-    mean, (sd, skew) = float(values.mean()), scaled.agg(["std", "skew"]).tolist()
-    median, kurtosis = (math.nan, math.nan) if quick else (float(values.median()), scaled.agg(["kurt"]).item())
+    mean, sd = float(values.mean()), float(scaled.std(ddof=1))
+    skew, kurtosis = pd.Series(scaled, copy=False).agg(["skew", "kurt"]).tolist()
+    median = math.nan if quick else float(np.median(values))
     skew_se = math.sqrt(6 * n * (n - 1) / ((n - 2) * (n + 1) * (n + 3))) if n > 2 else math.nan
     kurtosis_se = 2 * skew_se * math.sqrt((n * n - 1) / ((n - 3) * (n + 5))) if n > 3 else math.nan
     return NumericSummary(n, missing, mean, sd * (high - low), median, low, high, skew, skew_se, kurtosis, kurtosis_se)
