@@ -250,11 +250,12 @@ class Chains:
     def _match(self, donors: Floats, wanted: Floats) -> Integers:
         """One of the donors whose predictions are nearest. A little noise breaks ties at random."""
         order = np.argsort(donors := donors + 1e-9 * self._random.standard_normal(len(donors)))
-        ranked, width = donors[order], min(2 * DONORS, len(donors))
-        nearest = np.minimum(np.searchsorted((ranked[1:] + ranked[:-1]) / 2, wanted), len(donors) - 1)
-        low, high = np.searchsorted(ranked, [ranked[nearest] - 1e-7, ranked[nearest] + 1e-7])
-        window = np.clip(nearest - DONORS, 0, len(donors) - width)[:, None] + np.arange(width)
-        by_distance = np.argsort(np.abs(ranked[window] - wanted[:, None]), axis=1)
-        each = np.arange(len(wanted))
-        chosen = window[each, by_distance[each, self._random.integers(min(DONORS, width), size=len(wanted))]]
+        ranked, width = donors[order], min(DONORS, len(donors))
+        rising = np.argsort(wanted)  # in this order, the searches stay in the processor's cache
+        wanted, back = wanted[rising, None], np.argsort(rising)
+        first = np.searchsorted((ranked[width:] + ranked[:-width]) / 2, wanted)  # of the nearest, who are neighbours
+        by_distance = first + np.argsort(np.abs(ranked[first + np.arange(width)] - wanted), axis=1, kind="stable")
+        nearest = ranked[by_distance[:, 0]]
+        low, high = np.searchsorted(ranked, [nearest - 1e-7, nearest + 1e-7])[:, back]
+        chosen = by_distance[back, self._random.integers(width, size=len(wanted))]
         return np.asarray(order[np.where(high - low > DONORS, self._random.integers(low, high), chosen)], np.intp)
