@@ -123,9 +123,10 @@ def init(folder: Path, data: Path | None, encoding: str | None, outcome: str | N
 
 @main.command()
 @in_project
-def check(root: Path) -> None:
+@on_cores
+def check(root: Path, cores: int) -> None:
     """List every problem of every spec and dataset, without building."""
-    sys.exit(0 if check_and_tell(root) else 1)
+    sys.exit(0 if check_and_tell(root, cores) else 1)
 
 
 @main.command()

@@ -31,10 +31,10 @@ _ENVIRONMENT = {
 }
 
 
-def _new_pool(scratch: str) -> ProcessPoolExecutor:
-    """Of one process, since a pool breaks as a whole when any of its processes is killed."""
+def _new_pool(scratch: str, size: int = 1) -> ProcessPoolExecutor:
+    """A worker has its own, since a pool breaks as a whole when any of its processes is killed."""
     os.environ.update(_ENVIRONMENT)
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _begin, (scratch,))
+    return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _begin, (scratch,))
 
 
 @dataclass
@@ -61,6 +61,10 @@ class Workers:
         for role in list(modules)[len(self._workers) : self.limit]:
             self._workers.append(_Worker(_new_pool(self._scratch), {role}))
             self._workers[-1].pool.submit(_load, ["covary.pipeline.running", *modules[role]])
+
+    def shared_pool(self, size: int) -> ProcessPoolExecutor:
+        """Of more such processes, for work that stands or falls together."""
+        return _new_pool(self._scratch, size)
 
     def perform(self, step: str, *arguments: Any) -> None:
         """Raises BrokenExecutor if the worker is killed in the course of it."""
