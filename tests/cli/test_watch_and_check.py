@@ -46,4 +46,5 @@ def test_check_lists_every_problem_at_once_and_writes_nothing(project):
         assert place + ":" in output
     assert "quoting.yaml, line 11" in output
     assert "absent.csv" in output
+    assert project.covary("check", "--cores", "1", exits=1) == project.covary("check", "--cores", "3", exits=1)
     assert sorted(path.name for path in project.root.iterdir()) == ["config", "data"]
