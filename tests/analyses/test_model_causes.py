@@ -135,3 +135,45 @@ def test_the_opening_table_gives_no_correlation_with_a_rare_value(build, few, pr
     table = model(build, data).text.partition("Table 1 Descriptive")[2].partition("Note.")[0]
     assert f"{np.corrcoef(data['y'], X)[0, 1]:.2f}"[1:] in table
     assert (f" {np.corrcoef(data['y'], data['rare'])[0, 1]:.2f}".replace("0.", ".") in table) == printed
+
+
+@both_ways
+def test_a_difference_under_a_product_of_factors_is_averaged_and_not_called_an_effect(build, sign):
+    person = np.arange(N) // 3
+    data = {
+        "id": person,
+        "arm": np.array(["control", "drug"])[person % 2],
+        "y": sign * (person % 2) + NOISE + X[person],
+    }
+    data["visit"] = np.array(["baseline", "middle", "last"])[np.arange(N) % 3]
+    built = model(build, data, {"arm": {"assigned": True}}, "multilevel", predictors=["arm*visit"], group="id")
+    told = sentence(built, "^Averaged over visit, y was .* in the drug condition")
+    assert directions(told) == [sign]
+    assert f"b = {built.results['analyses']['main']['pairwise']['arm']['drug - control']['b']:.2f}" in told.replace(
+        "−", "-"
+    )
+    assert "had an effect" not in built.text
+
+
+def test_lost_rows_are_blamed_on_the_variables_of_the_model_that_lost_them(build):
+    data = {"y": X + NOISE, "x": np.where(np.arange(N) < 20, np.nan, X), "z": np.where(np.arange(N) > 179, np.nan, Z)}
+    analyses = {"all": {"type": "correlation", "variables": ["y", "x", "z"]}}
+    analyses["main"] = {"type": "regression", "outcome": "y", "predictors": ["x"]}
+    assert "the other 20 (8%) had missing data on x." in build(data, analyses).text
+
+
+def test_robust_errors_name_the_hypothesis_that_they_overturn(build):
+    few, noise = 1.0 * (np.arange(N) < 12), np.where(np.arange(N) % 2, 1, -1) * np.abs(NOISE)
+    hypothesis = {"text": "the few would score higher", "test": "main.coefficients.x", "expect": "positive"}
+    analyses = {"main": {"type": "regression", "outcome": "y", "predictors": ["x"]}}
+    for gap, overturned in ((2.5, True), (20, False)):
+        y = gap * few + (noise - noise[:12].mean()) * np.where(few, 6, 1)
+        built = build({"y": y, "x": few}, analyses, hypotheses={"H1": hypothesis})
+        assert ("The verdict on Hypothesis 1 thus depends on assuming equal variances." in built.text) == overturned
+
+
+def test_a_main_effect_can_be_named_among_the_terms(build):
+    data = {"y": FLAG + NOISE, "sex": SEX, "site": np.array(["east", "west"])[np.arange(N) // (N // 2)]}
+    hypothesis = {"text": "the sexes would differ", "test": "main.terms.sex", "expect": "nonzero"}
+    analyses = {"main": {"type": "regression", "outcome": "y", "predictors": ["sex*site"]}}
+    assert sentence(build(data, analyses, hypotheses={"H1": hypothesis}), "^As predicted .* the main effect of sex")

@@ -128,7 +128,7 @@ def test_imputed_values_do_not_make_a_small_group_large_enough_to_describe(build
     assert odd["n"] >= 3
     assert "are withheld" in built.text
     assert f"Odd {odd['n']} {odd['observed']:.2f}".replace("-", "−") not in built.text
-    beside = built.text.partition("Estimates With and Without the Incomplete Cases")[2]
+    beside = built.text.partition("Estimates With and Without the Incomplete Cases")[2].partition("Note.")[0]
     assert "Rare (flat)" in beside
     assert "Rare (odd)" not in beside
 
@@ -145,7 +145,7 @@ def test_occasions_do_not_make_a_small_group_large_enough_to_describe(build):
 def test_complete_cases_with_another_reference_level_are_not_set_beside(build):
     data = DATA | {"x": np.where(G == "a", np.nan, X), "g": G}
     text = build(data, {"main": model("regression", predictors=["x", "w", "g"])}).text
-    beside = text.partition("Estimates With and Without the Incomplete Cases")[2]
+    beside = text.partition("Estimates With and Without the Incomplete Cases")[2].partition("Note.")[0]
     assert " W " in beside
     assert "G (c)" not in beside
 
