@@ -126,9 +126,7 @@ def test_a_slope_of_one_sign_that_grows_or_fades(fit, sign, growth):
     built = fit("regression", sign * AGE * (3 + growth * 0.7 * MOOD), ["age*mood"])
     assert directions(sentence(built, "^The association .* at higher values of mood"))[0] == growth
     built = fit("regression", sign * AGE * (3 + growth * 1.5 * (HOME == 1)), ["age*home"])
-    assert directions(sentence(built, "^Compared with the city group, the association was .* in the rural group")) == [
-        growth
-    ]
+    assert directions(sentence(built, "^The association was .* in the rural group than in the city")) == [growth]
 
 
 @both_ways

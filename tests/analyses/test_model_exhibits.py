@@ -61,7 +61,7 @@ def test_only_complete_data_have_sums_of_squares(build, missing):
 )
 def test_a_note_says_where_lower_order_coefficients_hold(build, product, keys, place):
     note = part(exhibits(build(DATA, model(product, **keys)))["table-main-coefficients"], "note")
-    assert f"multiplies it is at {place}." in note
+    assert f"applies with the other at {place}." in note
 
 
 def test_a_dichotomy_takes_one_row(build):

@@ -138,7 +138,7 @@ def test_a_slope_under_a_nonsignificant_product_is_told_for_every_group(build, s
     built = regression(build, {"y": sign * X + THREE + NOISE, "x": X, "town": TOWN}, predictors=[product])
     assert sentence(built, "no clear evidence")
     assert directions(sentence(built, "^In the rural group")) == [sign]
-    assert directions(sentence(built, "^The slope of x was .* in the suburban group.* in the urban group")) == [sign]
+    assert directions(sentence(built, "^The slope was .* in the suburban group.* in the urban group")) == [sign]
     assert sentence(built, "^At the mean of x, y was highest")
     assert "compared on average over the others in it" in built.text
 

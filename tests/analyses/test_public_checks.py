@@ -41,7 +41,10 @@ def test_a_random_slope_that_displaces_a_difference_names_the_interaction(told):
 
 def test_several_outliers_are_all_told_and_left_out(told):
     text = told("lme4::sleepstudy", "multilevel", "Reaction", ["Days"], group="Subject", random_slopes=["Days"])
-    assert "were outliers (Case 57, Case 60, and Case 8), Bonferroni ps < .01. For the most extreme, Case 57," in text
+    assert (
+        "were outliers (Case 57, Case 60, and Case 8), Bonferroni ps < .01 (Figure 2). For the most extreme, Case 57,"
+        in text
+    )
     assert "b = 10.88" in text
 
 

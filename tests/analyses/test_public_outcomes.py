@@ -79,7 +79,7 @@ def test_a_multinomial_figure_averages_over_the_cases(fit):
 def test_a_moderators_own_slope_is_told_as_conditional(fit, sign):
     data = f"transform(carData::Cowles, extraversion = {sign} * extraversion)"
     built = fit(data, "logistic", "volunteer", predictors=["sex", "neuroticism*extraversion"])
-    told = sentence(built, "^When neuroticism was average")
+    told = sentence(built, "^At the mean level of neuroticism")
     assert directions(told) == [sign]
     assert re.findall(r"\d\.\d+", told) == (["1.07", "1.04", "1.10"] if sign > 0 else ["0.93", "0.91", "0.96"])
 

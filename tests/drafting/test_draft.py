@@ -149,7 +149,7 @@ def test_occasions_are_offered_as_such_and_not_as_a_scale(tmp_path, build):
     model = {"type": "multilevel", "outcome": "esteem", "group": "case", "predictors": ["occasion", "loss"]}
     built = build(path, {"main": model}, dataset | yaml.safe_load(re.sub("(?m)^# ", "", offered)))
     assert built.results["analyses"]["main"]["n"] == 72
-    assert "72 observations came from 24 cases" in built.text
+    assert "72 observations in this model came from 24 cases" in built.text
 
 
 def test_a_scale_speaks_for_its_items_and_tells_what_gaps_cost(tmp_path, build):

@@ -12,7 +12,8 @@ _ANSWERS = ({"no", "yes"}, {"false", "true"})
 _DEGREE = re.compile(r"(very )?(low|medium|middle|moderate|average|normal|high|mild|severe|poor|fair|good|light|heavy)")
 _STATES = re.compile(
     r"(low|high|poor|good|severe|heavy|early|late|any|being|having|history of) (?!.*\b(or|vs|versus)\b)[\w -]+"
-    r"|([\w-]+ )?(admission|death|default|disease|dropout|failure|mortality|recovery|relapse|success|survival"
+    r"|([\w-]+ )?((re)?(admission|arrest)|attrition|churn|complications?|death|default|disease|divorce|dropout|failure"
+    r"|fracture|injury|mortality|recidivism|recovery|recurrence|relapse|remission|stroke|success|survival|turnover"
     r"|asthma|cancer|dementia|diabetes|disability|hypertension|infection|insurance|obesity|pregnancy|unemployment)"
     r"|([\w-]+ )?(\w+(algia|a?emia|itis|megaly|uria)|o?edema)"
 )
@@ -142,7 +143,9 @@ def level_form(variable: Variable) -> Literal["noun", "presence", "degree", "adj
 def is_a_level(label: object) -> bool:
     """One that rises, as a rate does, where an amount such as income has more of it added."""
     return bool(
-        re.search(r"\b(concentration|distance|index|level|pressure|rate|ratio|score|share|speed)\b", str(label))
+        re.search(
+            r"\b(concentration|distance|index|level|power|pressure|rate|ratio|score|share|size|speed)\b", str(label)
+        )
     )
 
 

@@ -13,7 +13,7 @@ from covary.apa.style import Style, symbol
 from covary.apa.table import Cell, Column, Row
 from covary.apa.words import capital
 from covary.data.table import Variable
-from covary.models.outline import Predictor
+from covary.models.outline import Predictor, raised
 from covary.stats.design.matrix import INTERCEPT
 from covary.stats.inference.contrasts import Tested
 
@@ -131,12 +131,15 @@ class EstimateColumns:
 
 
 def term_label(term: Predictor, variables: Mapping[str, Variable]) -> str:
-    """With its level if it has only one, and the round amount of its slope: "Income (per 1,000 dollars)"."""
-    level, *others = term.levels.values()
-    amounts = " and ".join(f"{plain(step)} {variables[name].unit or 'units'}" for name, step in term.rescaled.items())
-    named = not others and level.casefold() != term.label.casefold()
-    remarks = "; ".join(filter(None, [level * named, amounts and f"per {amounts}"]))
-    return capital(term.label) + (f" ({remarks})" if remarks else "")
+    """Each variable with its level, if the term has one, and its round amount: "Income (per 1,000 dollars) × sex"."""
+    parts = []
+    for name, power in term.powers:
+        variable, step = variables[name], term.rescaled.get(name)
+        level = variable.contrasted[0] if variable.categorical and not term.coefficients[1:] else ""
+        named = level.casefold() not in variable.label.casefold().split()
+        remark = f"per {plain(step)} {variable.unit or 'units'}" if step else level * named
+        parts.append(raised(variable.label, power) + (f" ({remark})" if remark else ""))
+    return capital(" × ".join(parts))
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,7 @@ def outline(full: Design, final: Sequence[Term], controls: Collection[Term], res
         coding, columns = full.codings[term.variables[0]], [full.columns[j] for j in full.places([term])]
         terms[term.name] = Predictor(
             name=term.name,
-            label=" × ".join(_raised(full.codings[name].variable.label, power) for name, power in term.powers),
+            label=" × ".join(raised(full.codings[name].variable.label, power) for name, power in term.powers),
             kind=_kind(term, coding),
             powers=term.powers,
             levels={column.name: " × ".join(f.level for f in column.factors if f.level) for column in columns},
@@ -172,13 +172,13 @@ def _step(coding: Coding, rescale_from: float) -> float:
     return 10.0 ** math.floor(math.log10(coding.sd)) if tiny or coding.sd >= rescale_from else 1
 
 
-def _raised(label: str, power: int) -> str:
+def raised(label: str, power: int) -> str:
     return label if power == 1 else f"{label} squared" if power == 2 else label + str(power).translate(_SUPERSCRIPTS)
 
 
 def _column_label(column: Column, design: Design) -> str:
     labelled = ((design.codings[factor.variable].variable.label, factor) for factor in column.factors)
-    return " × ".join(f"{label} ({f.level})" if f.level else _raised(label, f.power) for label, f in labelled)
+    return " × ".join(f"{label} ({f.level})" if f.level else raised(label, f.power) for label, f in labelled)
 
 
 def _kind(term: Term, first: Coding) -> Kind:

@@ -21,7 +21,6 @@ _KINDS = ("slope", "difference", "omnibus")
 class Mean:
     mean: float
     se: float  # for its decimals
-    raw: bool = False  # as observed, in place of the model's
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class Effect:
     @property
     def has_means(self) -> bool:
         """Whether its sentences give predictions on the outcome's own scale."""
-        return bool(self.means or (self.pairs and (self.pairs.told or self.pairs.means)))
+        return bool(self.means or (self.pairs and (self.pairs.means or any(pair.means for pair in self.pairs.told))))
 
     @property
     def verdicts(self) -> object:
@@ -173,9 +172,7 @@ def _slight(reading: Reading, coefficient: object, test: object) -> bool:
 
 
 def _means(reading: Reading, term: Predictor, levels: Sequence[str]) -> list[Any]:
-    means = reading.result.means.get(term.name)
-    if means and term.name in reading.misfitted:
-        return [Mean(means[level].observed, means[level].se, True) for level in levels if not reading.has_rare_outcome]
+    means = None if term.name in reading.misfitted else reading.result.means.get(term.name)
     return [means[level] for level in levels] if means else []
 
 
@@ -188,7 +185,9 @@ def _pairs(reading: Reading, term: Predictor) -> Pairs:
         above.setdefault(higher, []).append(lower)
     found = Pairs(len(every), len(differing), [], [], _multipliers(reading, term))
     if len(differing) <= _MAX_PAIRS_TOLD:
-        return replace(found, told=[pair for pair, _ in differing if not pair.path])
+        hypothesized = (name for name in term.levels if reading.claimed(("coefficients", name)) and not term.contained)
+        claimed = [{term.levels[name], reading.model.baseline(term.name)} for name in hypothesized]
+        return replace(found, told=[pair for pair, _ in differing if not (pair.path or set(pair.levels) in claimed)])
     if len(differing) == len(reading.result.pairwise[term.name]) <= _MAX_PAIRS_LISTED:
         levels = sorted(reading.model.codings[term.name].variable.levels, key=lambda k: -len(above.get(k, ())))
         return replace(found, ranked=levels, means=_means(reading, term, levels))

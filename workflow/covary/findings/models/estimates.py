@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal, cast
 
 from covary.analysis_type import Presentation
 from covary.findings.verdicts import Direction
@@ -34,6 +34,12 @@ class Estimate:
     @property
     def numbers(self) -> list[str]:
         return printed(self.of, self.step, self.ratio, self.decimals)
+
+    @property
+    def size_limits(self) -> list[str]:
+        """Of a difference that words give a direction, so that its interval has no sign either."""
+        mirrored = replace(cast(Any, self.of), b=-self.of.b, ci=(-self.of.ci[1], -self.of.ci[0]))
+        return (self if self.of.b > 0 else replace(self, of=mirrored)).numbers[1:]
 
     @property
     def size(self) -> float:
@@ -117,6 +123,8 @@ class Reading:
             after = replace(after, decimals=len(before.numbers[0].partition(".")[2]))
             gap, tested = after.of.b - before.of.b, (bool(before.direction), bool(after.direction))
             moved = any(tested) and abs(gap) > _NOTABLE_CHANGE * abs(before.of.b)
+            if self.ratio:  # a tenth of a small logarithm is nothing
+                moved &= abs(gap) > min(_NOTABLE_CHANGE / before.step, before.of.se)
             move = Direction.of(gap) if moved and before.numbers[0] != after.numbers[0] else None
             verdict: Literal["lost", "gained"] = "lost" if before.direction else "gained"
             given = self.given(self.model.term_of(name))
