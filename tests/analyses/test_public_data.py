@@ -73,7 +73,7 @@ def test_a_curve_and_a_fan_that_growth_dwarfs_are_in_the_main_text(fit, sign):
     data, diet = f"transform(ChickWeight, weight = {sign} * weight)", {"Diet": {"type": "categorical"}}
     built = fit(data, "multilevel", "weight", ["Time*Diet"], diet, group="Chick", random_slopes=["Time"])
     text, minus = said(built).partition("Curvature was tested")[0], "−" * (sign < 0)
-    assert f"The slope went from {minus}6.31 when Time was 2 to {minus}10.96 at 20." in text
+    assert f"The slope went from {minus}6.31 when Time was 2 to {minus}10.96 at 20 (Figure" in text
     assert f"1.6 times as much spread at {'high' if sign > 0 else 'low'} as at" in text
     assert "did not materially increase any standard error" in text
 

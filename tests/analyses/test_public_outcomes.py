@@ -36,11 +36,11 @@ def plotted(built, key, panel, kind):
     return [layer.y for layer in plot.panels[panel].layers if isinstance(layer, kind)]
 
 
-@pytest.mark.parametrize(("order", "shares"), [(1, "33%, 16%, 3%, and 2%"), (-1, "60%, 53%, 51%, and 40%")])
+@pytest.mark.parametrize(("order", "shares"), [(1, "2% .* to 33%"), (-1, "40% .* to 60%")])
 def test_a_predictor_without_proportional_odds_gets_observed_shares(fit, order, shares):
     levels = VIEWS["poverty"]["levels"][::order]
     built = fit("carData::WVS", "ordinal", "poverty", {"poverty": {"levels": levels}}, predictors=["country", "gender"])
-    assert f"(observed share of “{levels[-1]},” {shares})" in said(built)
+    assert re.search(f"The observed share of “{levels[-1]}” ranged from {shares}", said(built))
     assert f"adjusted probability of “{levels[-1]},” {'17% vs. 14%' if order > 0 else '48% vs. 52%'}" in said(built)
     assert "proportional odds, which did not hold for country" in built.text
 

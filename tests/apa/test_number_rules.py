@@ -28,6 +28,8 @@ from covary.report.tidy import as_text
         (as_text(Style(0.05, 0.95).test("F", 101.216, (2, 42), 1e-16)), "F(2, 42) = 101.22, p < .001"),
         (words.series(["a", "b", "c"]), "a, b, and c"),
         (words.singular("married women"), "married woman"),
+        (words.singular("women working part-time"), "woman working part-time"),
+        (words.singular("simple reading tests"), "simple reading test"),
         (words.with_article("occupation"), "an occupation"),
         (" ".join(map(words.ordinal, (2, 12, 21))), "second 12th 21st"),
         (words.opening_count(45), "Forty-five"),

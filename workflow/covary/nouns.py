@@ -2,7 +2,10 @@
 
 import re
 
-_PREPOSITION = re.compile(r" (?:of|per|in|with|at|from|on|for|under|over|aged|who|that) | (?=Celsius|Fahrenheit)")
+_PREPOSITION = re.compile(
+    r" (?:of|per|in|with|without|at|from|on|for|under|over|aged|who|whose|that|not) | (?=Celsius|Fahrenheit)"
+    r"|(?<=omen|dren|ople|ents|ants|ults) (?=[a-z]+ing\b)"
+)
 _SINGULAR_ENDINGS = (
     (r"people$", "person"),
     (r"children$", "child"),

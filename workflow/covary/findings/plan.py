@@ -82,6 +82,7 @@ def checks(sections: Sequence[Any]) -> Checks | None:
     curved = any(product.rival for section in checked for product in getattr(section.found, "told_products", ()))
     of_models = [own for section in checked if (own := getattr(section.found, "checks", None))]
     unstable = any(own.opposed or (own.robust and own.robust.matters) for own in of_models)
+    unstable |= any(getattr(section.found, "robust_losses", None) for section in checked)
     harmless = any(getattr(section.found, "harmless", False) for section in checked)
     minor = {kind: of for section in checked for kind, of in getattr(section.found, "minor", {}).items()}
     if "outliers" in minor:
