@@ -6,8 +6,8 @@ source: >-
   Series A, 141*, 195–223.
 variables:
   Days:
-    label: number of days absent
-    description: counted over one school year
+    label: number of absences
+    description: counted in days, over one school year
   Age:
     label: school level
     levels:
@@ -15,6 +15,7 @@ variables:
       F1: first form
       F2: second form
       F3: third form
+    reference: first form
     groups:
       primary: primary pupils
       first form: first-formers

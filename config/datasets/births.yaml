@@ -20,12 +20,12 @@ variables:
   smoke:
     label: smoking during pregnancy
     levels:
-      0: nonsmoking
-      1: smoking
-    groups: {nonsmoking: infants of nonsmokers, smoking: infants of smokers}
+      0: no
+      1: yes
+    groups: {no: infants of nonsmokers, yes: infants of smokers}
   ht:
     label: history of hypertension
     levels:
-      0: normotensive
-      1: hypertensive
-    groups: {normotensive: infants of normotensive mothers, hypertensive: infants of hypertensive mothers}
+      0: no
+      1: yes
+    groups: {no: infants of normotensive mothers, yes: infants of hypertensive mothers}

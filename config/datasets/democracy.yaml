@@ -4,11 +4,12 @@ source: >-
   Bollen, K. A. (1989). *Structural equations with latent variables*. Wiley.
 variables:
   x1:
-    label: GNP per capita
+    label: log GNP per capita
   x2:
-    label: energy use per capita
+    label: log energy use per capita
   x3:
     label: industrial labor force
+    description: the share of workers in industry, on a transformed scale
   y1:
     label: free press in 1960
   y2:

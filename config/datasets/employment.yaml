@@ -8,13 +8,18 @@ variables:
     label: employment
     levels:
       not.work: not working
-      parttime: part-time
-      fulltime: full-time
+      parttime: working part-time
+      fulltime: working full-time
+    groups:
+      not working: women not working
+      working part-time: part-time workers
+      working full-time: full-time workers
   hincome:
     label: husband’s income
     unit: dollars
   children:
-    label: presence of children
+    label: children at home
+    levels: {absent: no, present: yes}
     groups:
-      absent: women without children
-      present: women with children
+      no: women without children
+      yes: women with children

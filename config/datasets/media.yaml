@@ -16,15 +16,15 @@ variables:
   pmi:
     label: presumed media influence
     unit: points
-    description: the mean of two ratings of how much the story would influence other people
+    description: the mean of two ratings, from 1 to 7, of how much the story would influence other people
     range: [1, 7]
   import:
     label: perceived importance
     unit: points
-    description: a rating of the importance of the issue
+    description: a rating, from 1 to 7, of the importance of the issue
     range: [1, 7]
   reaction:
     label: intention to buy
     unit: points
-    description: the mean of four ratings of the participant’s own likely reaction to the story
+    description: the mean of four ratings, from 1 to 7, of the participant’s own likely reaction to the story
     range: [1, 7]

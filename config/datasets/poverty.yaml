@@ -13,15 +13,12 @@ variables:
       Too Little: too little
       About Right: about right
       Too Much: too much
-  country:
-    groups:
-      Australia: Australians
-      Norway: Norwegians
-      Sweden: Swedes
-      USA: Americans
   age:
     unit: years
   gender:
     groups:
       female: women
       male: men
+exclude:
+  - when: country != "USA"
+    reason: were surveyed outside the United States

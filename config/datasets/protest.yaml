@@ -6,24 +6,25 @@ source: >-
   *European Journal of Social Psychology, 40*(5), 733–745. <https://doi.org/10.1002/ejsp.644>
 description: >-
   Each read about a lawyer who had been passed over for promotion in favor of a less qualified man, and who then
-  either protested or stayed silent.
+  stayed silent, protested for herself, or protested for women as a group. The last two of these three versions are
+  treated here as one condition.
 variables:
   response:
     column: prot2
-    label: the lawyer’s response
+    label: condition
     assigned: true
     levels:
       0: silence
       1: protest
   sexism:
     label: perceived sexism
-    description: a rating of the belief that sex discrimination is pervasive
+    description: the mean of the eight items of the Modern Sexism Scale, scored from 1 to 7
     range: [1, 7]
   appropriate:
     column: respappr
     label: perceived appropriateness
-    description: a rating of how appropriate the lawyer’s response had been
+    description: the mean of four ratings, from 1 to 7, of how appropriate the lawyer’s response had been
     range: [1, 7]
   liking:
-    description: the mean of six ratings of the lawyer
+    description: the mean of six ratings of the lawyer, from 1 to 7
     range: [1, 7]

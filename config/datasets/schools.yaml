@@ -17,8 +17,9 @@ variables:
     description: a standardized index of the family’s socioeconomic status
   Sex:
     label: sex
-    groups: {Female: girls, Male: boys}
+    levels: {Female: female, Male: male}
+    groups: {female: girls, male: boys}
   Sector:
     label: school sector
-    levels: [Public, Catholic]
-    groups: {Public: public school students, Catholic: Catholic school students}
+    levels: {Public: public, Catholic: Catholic}
+    groups: {public: public school students, Catholic: Catholic school students}

@@ -8,12 +8,3 @@ analyses:
     predictors: [lwt, smoke, ht]
     control: [age]
     crude: true
-    predict:
-      - age: 25
-        lwt: 120
-        smoke: nonsmoking
-        ht: normotensive
-      - age: 25
-        lwt: 120
-        smoke: smoking
-        ht: normotensive

@@ -3,7 +3,7 @@ dataset: duncan
 analyses:
   overview:
     type: correlation
-    variables: [prestige, education, income]
+    variables: [education, income, prestige]
   main:
     type: regression
     outcome: prestige

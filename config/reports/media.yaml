@@ -1,6 +1,6 @@
 title: Presumed Media Influence as a Mediator
 dataset: media
-introduction: This reanalysis of public data is an example. Its hypothesis was written to illustrate it, not by the original authors.
+introduction: This reanalysis of public data is an example. The hypothesis is illustrative and is not the original authors’.
 hypotheses:
   H1:
     text: front-page placement would raise the intention to buy by way of presumed media influence

@@ -3,7 +3,7 @@ running_head: Age and personality
 dataset: personality
 length: brief
 power: .8
-introduction: This reanalysis of public data is an example. Its hypotheses were written to illustrate it, not by the original authors.
+introduction: This reanalysis of public data is an example. The hypotheses are illustrative and are not the original authors’.
 
 hypotheses:
   H1:
@@ -14,11 +14,6 @@ hypotheses:
     text: older respondents would be less neurotic
     test: traits.pairs.age.neuroticism
     expect: negative
-  H3:
-    text: any association between age and conscientiousness would be negligible
-    test: traits.pairs.age.conscientiousness
-    expect: negligible
-    within: .2
 
 analyses:
   participants:
@@ -29,4 +24,4 @@ analyses:
     tests: true
   traits:
     type: correlation
-    variables: [agreeableness, conscientiousness, neuroticism, age]
+    variables: [age, agreeableness, conscientiousness, neuroticism]

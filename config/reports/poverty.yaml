@@ -1,8 +1,8 @@
-title: Who Thinks That Governments Do Too Much for the Poor?
+title: Which Americans Think That the Government Does Too Much for the Poor?
+running_head: Views of Poverty Relief
 dataset: poverty
 analyses:
   main:
     type: ordinal
     outcome: poverty
-    predictors: [age, gender, country]
-    acknowledge: [non-proportional]
+    predictors: [age, gender]

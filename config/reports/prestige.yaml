@@ -7,9 +7,9 @@ analyses:
     heading: What Income and Type of Occupation Add to Education
     outcome: prestige
     blocks:
-      Schooling: [education]
-      Pay: [income]
-      Type: [type]
+      Education: [education]
+      Income: [income]
+      Type of occupation: [type]
   moderated:
     type: regression
     heading: The Slope of Income in Each Type of Occupation

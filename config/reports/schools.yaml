@@ -1,7 +1,7 @@
 title: Socioeconomic Status and Achievement Within and Between Schools
 running_head: SES and Achievement
 dataset: schools
-introduction: This reanalysis of public data is an example. Its hypotheses were written to illustrate it, not by the original authors.
+introduction: This reanalysis of public data is an example. The hypotheses are illustrative and are not the original authors’.
 hypotheses:
   H1:
     text: achievement would be more strongly related to SES between schools than within them
