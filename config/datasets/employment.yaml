@@ -11,14 +11,14 @@ variables:
       parttime: working part-time
       fulltime: working full-time
     groups:
-      not working: women not working
+      not working: nonworkers
       working part-time: part-time workers
       working full-time: full-time workers
   hincome:
     label: husband’s income
     unit: dollars
   children:
-    label: children at home
+    label: presence of children
     levels: {absent: no, present: yes}
     groups:
       no: women without children

@@ -7,7 +7,7 @@ source: >-
 description: >-
   Each read about a lawyer who had been passed over for promotion in favor of a less qualified man, and who then
   stayed silent, protested for herself, or protested for women as a group. The last two of these three versions are
-  treated here as one condition.
+  pooled here as the protest condition.
 variables:
   response:
     column: prot2

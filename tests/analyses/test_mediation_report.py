@@ -66,7 +66,9 @@ def test_a_limit_near_zero_gets_more_resamples_and_only_then_a_warning(mediate, 
     settled = mediate("sex", keys=keys, confidence=0.75)
     assert 400 < main(settled)["resampling"]["draws"] <= 100_000
     assert not effect(settled, "sex")["all_routes"]["borderline"]
-    assert f"near zero, {main(settled)['resampling']['draws']:,} were drawn" in settled.text
+    assert f"intervals from {main(settled)['resampling']['draws']:,} bootstrap resamples (Preacher" in settled.text
+    assert "The number was raised from 400 because a limit lay near zero." in settled.text
+    assert "near zero" not in mediate(keys=keys).text
     assert "so near zero" not in settled.text
     assert main(mediate(keys=keys, formats="json"))["resampling"]["draws"] == 400
     monkeypatch.setattr(equations, "MAX_RESAMPLES", 400)

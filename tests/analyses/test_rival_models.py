@@ -114,3 +114,29 @@ def test_a_variant_is_headed_by_how_its_factors_differ(build):
     text = build(items(0.3), {"first": first, "other": other, "higher": higher}).text
     assert "Model 2, With a Factor for Fb" in text
     assert "Model 3, With a Higher-Order Factor" in text
+
+
+PAIRED = [["a2", "b2"], ["a3", "b3"]]
+
+
+@pytest.mark.parametrize(
+    ("equal", "stretch", "said"),
+    [(PAIRED, 1, "consistent with"), (PAIRED, 2, "evidence against"), (PAIRED[:1], 1, ""), ([["a2", "a3"]], 1, "")],
+)
+def test_equal_loadings_test_invariance_only_across_whole_factors(build, equal, stretch, said):
+    data = items(0.3)
+    analyses = {"wide": TWO, "narrow": {"like": "wide", "equal_loadings": equal}, "test": TEST}
+    text = build(data | {"b2": stretch * data["b2"]}, analyses).text
+    assert f"This is {said} metric invariance." in text if said else "invariance" not in text
+
+
+@pytest.mark.parametrize("length", ["standard", "full"])
+def test_a_constraint_that_changes_nothing_is_told_briefly(build, length):
+    wide = TWO | {"paths": {"fb": ["fa"]}, "correlated": [["a1", "b1"], ["a2", "b2"], ["a3", "b3"]]}
+    analyses = {"wide": wide, "narrow": {"like": "wide", "equal_loadings": PAIRED}, "test": TEST}
+    built = build(items(0.3), analyses, length=length)
+    assert ("CFI" in told(built, "narrow")) == (length == "full")
+    assert ("Covariances in Model 2" in built.text) == (length == "full")
+    assert "Loadings in Model 2" in built.text
+    assert "to covary for a1 and b1, for a2 and b2, and for a3 and b3." in built.text
+    assert "b 95% CI β b 95% CI β" in built.text

@@ -128,3 +128,50 @@ def test_a_project_can_extend_each_released_block(build, kind, blocks):
     text = build(chain(1, 1, 1), {"main": SPECS[kind] | {"bootstrap": 100}}, templates=templates).text
     assert all(f"Our own {block}." in text for block in blocks.split())
     assert "The indirect effect of x on y through m was positive" in text
+
+
+MEDIATION = SPECS["mediation"] | {"bootstrap": 200}
+
+
+def test_the_plan_names_a_variant(build):
+    text = build(chain(1, 1, 1), {"main": MEDIATION, "other": {"like": "main", "control": ["m1"]}}).text
+    assert text.count("The model was also fitted with m1 as a control.") == 1
+
+
+@pytest.mark.parametrize("groups", [True, False])
+def test_partially_standardized_effects_are_not_headed_beta(build, groups):
+    text = build(chain(1, 1, 1, groups), {"main": MEDIATION}).text
+    assert ("Partially standardized" in text) == groups
+    assert ("β = standardized effect" in text) != groups
+
+
+@pytest.mark.parametrize(("assigned", "wanted"), [(True, True), (True, False), (False, False)])
+def test_means_that_the_first_table_has_are_given_only_on_request(build, assigned, wanted):
+    spec = MEDIATION | ({"show": ["means"]} if wanted else {})
+    text = build(chain(1, 1, 1, True), {"main": spec}, {"variables": {"x": {"assigned": assigned}}}).text
+    assert ("The means are not adjusted" in text) == (wanted or not assigned)
+
+
+def test_an_estimate_near_zero_has_the_decimals_of_its_error(build):
+    data = chain(1, 1, 0.0005)
+    assert "c′ = 0.00, 95% CI" in build(data, {"main": MEDIATION}).text
+    assert "c′ = 0.0070, 95% CI" in build(chain(1, 1, 1) | {"y": chain(1, 1, 1)["y"] / 100}, {"main": MEDIATION}).text
+
+
+@pytest.mark.parametrize("unequal", [True, False])
+def test_unequal_variance_is_followed_by_what_robust_errors_show(build, unequal):
+    data = chain(1, 1, 1, n=400)
+    data["m"] = 2 * data["x"] + (data["m"] - 0.6 * data["x"]) * np.exp(0.5 * unequal * data["x"])
+    text, _, appendix = build(data, {"main": MEDIATION}).text.rpartition("Supplementary Results")
+    assert ("may be inaccurate. With robust (HC3)" in text) == unequal
+    assert ("every significant path remained so" in appendix) != unequal
+
+
+def test_paths_that_robust_errors_undo_are_counted_and_then_named(build):
+    x, z, noise = np.random.default_rng(2).normal(size=(3, 400))
+    causes = np.column_stack([np.ones(400), x**3, z**3])
+    noise *= np.abs(x**3) + np.abs(z**3)
+    noise -= causes @ np.linalg.lstsq(causes, noise)[0]
+    y = noise + causes[:, 1:] @ (2.5 * noise.std() / (20 * causes[:, 1:].std(axis=0)))  # classical ts of about 2.5
+    text = build({"x": x**3, "z": z**3, "y": y}, {"main": {"type": "path", "paths": {"y": ["x", "z"]}}}).text
+    assert "two paths to y would no longer be significant: those from x and z." in text

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from covary.analyses.path.columns import Quantity
 from covary.analyses.path.result import CausalModel, OutcomeFit, Slope
 from covary.analyses.path.rivals import Rivals
-from covary.analyses.path.tables import is_variant, variants_of
+from covary.analyses.path.tables import decimals_of, is_variant, variants_of
 from covary.analysis_type import Peer, Presentation
-from covary.apa.numbers import decimals_by, defined
+from covary.apa.numbers import defined
 from covary.data.table import Variable
 from covary.findings.verdicts import Direction
 from covary.spec.report import AnalysisSpec
@@ -143,6 +143,13 @@ class CausalFindings[S: AnalysisSpec, R: CausalModel]:
         return [self.result.quantities[key] for key in keys]
 
     @property
+    def draws(self) -> list[int]:
+        """How many were made, here and in the later models that asked for the same."""
+        models = [(self.spec, self.result), *((p.spec, p.result) for p in self.shown.later)]
+        made = [(vars(s)["bootstrap"], r.resampling) for s, r in models if isinstance(r, CausalModel) and r.resampling]
+        return sorted({r.draws for asked, r in made if (asked, r.method) == (made[0][0], made[0][1].method)})
+
+    @property
     def exact(self) -> dict[Quantity, list[Quantity]]:
         """Outcomes that their causes fix, so that there is nothing to test."""
         found: dict[Quantity, list[Quantity]] = {}
@@ -191,7 +198,7 @@ class CausalFindings[S: AnalysisSpec, R: CausalModel]:
         """`places` are where results.json holds it."""
         cause, outcome = self.named([found.source, found.target])
         claim = next((each.path for each in self.shown.hypotheses if any(map(each.is_about, places))), ())
-        letter, decimals = "β" if self.result.standardized else "b", decimals_by(found.b, found.se)
+        letter, decimals = "β" if self.result.standardized else "b", decimals_of(found)
         through = self.named(getattr(found, "through", ()))
         plain = Finding(kind, cause, outcome, found, direction(found, self.shown), letter, decimals, claim, through)
         return replace(plain, **facts)

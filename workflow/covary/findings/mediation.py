@@ -9,9 +9,9 @@ from covary.analyses.mediation.result import Conditional, Mediation
 from covary.analyses.mediation.spec import MediationSpec
 from covary.analyses.mediation.tables import effect_decimals
 from covary.analyses.path.result import Slope
-from covary.analyses.path.tables import adds_up
+from covary.analyses.path.tables import adds_up, decimals_of
 from covary.analysis_type import Presentation
-from covary.apa.numbers import decimals_by, defined
+from covary.apa.numbers import defined
 from covary.findings.causal import CausalFindings, Finding, sentences
 from covary.findings.verdicts import Direction
 from covary.models.outline import value_label
@@ -56,10 +56,20 @@ class MediationFindings(CausalFindings[MediationSpec, Mediation]):
             return self.all_told and (bool(finding.direction) or len(self.contrasts) == 1)
         return finding.kind in ("indirect", "effect") or (finding.kind == "route" and self.all_told)
 
-    def rounded(self, finding: Finding) -> bool:
+    @property
+    def new_means(self) -> bool:
+        """False if the table of the sample has them."""
+        sample = self.shown.sample.analysed
+        alike = (sample.by, sample.n) == (self.spec.x, self.result.n)
+        return not (
+            alike and all(key in sample.numeric and sample.numeric[key].n == sample.n for key in self.result.means)
+        )
+
+    @property
+    def rounded(self) -> bool:
         """Whether the direct and indirect effects, as they are printed, miss their sum."""
-        effect = self.result.effects[finding.cause.key][self.spec.y]
-        return not adds_up([effect.direct, effect.indirect], finding.decimals)
+        effects = ((self.result.effects[f.cause.key][self.spec.y], f.decimals) for f in self.totals)
+        return not all(adds_up([effect.direct, effect.indirect], decimals) for effect, decimals in effects)
 
     def _stage(self, slope: Slope) -> list[Finding]:
         cause, outcome = self.result.quantities[slope.source], slope.target
@@ -82,7 +92,7 @@ class MediationFindings(CausalFindings[MediationSpec, Mediation]):
         if not groups or cause.one_of_several or self.spec.control or self.spec.moderator:
             return None
         own, other = (groups[level].mean for level in (cause.level or "1", cause.variable.reference or "0"))
-        if own is None or other is None or not adds_up([other, slope.b], decimals_by(slope.b, slope.se)):
+        if own is None or other is None or not adds_up([other, slope.b], decimals_of(slope)):
             return None
         return own, other
 

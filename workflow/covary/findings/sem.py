@@ -54,6 +54,20 @@ class LatentFindings(PathFindings[SemSpec, LatentModel]):
         return found
 
     @property
+    def minor(self) -> bool:
+        """It only constrains an earlier model, and changes nothing: a comparison has its fit, and little is left."""
+        base, shown, fit = self.base, self.shown, self.fit
+        if not (base and fit and self.same_measures and shown.name in self.rivals.compared):
+            return False
+        same = base.result.links == self.result.links and vars(base.spec)["correlated"] == self.spec.correlated
+        notable = fit.missed or fit.rejected or self.news or shown.hypotheses or shown.wanted or shown.cautions
+        return same and self.joined and not notable
+
+    @property
+    def effects(self) -> list[list[Finding]]:
+        return [told for told in super().effects if not self.minor or any(f.change or not f.steady for f in told)]
+
+    @property
     def new_matrix(self) -> bool:
         """False if an earlier model has shown the correlations, or the table of the sample has."""
         sample, n = self.shown.sample.analysed, self.result.n

@@ -8,7 +8,7 @@ from covary.analyses.path import tables as shared
 from covary.analyses.path.result import Slope
 from covary.analyses.path.tables import ARROW, Line, estimates_table, lettered, pair_label, via
 from covary.analysis_type import Presentation
-from covary.apa.numbers import decimals_by, fixed, integer, spread_decimals
+from covary.apa.numbers import fixed, integer, spread_decimals
 from covary.apa.style import symbol
 from covary.apa.table import Column, Row, Table, stub
 from covary.apa.words import capital
@@ -18,7 +18,7 @@ from covary.stats.structural.effects import Indirect
 
 
 def tables(spec: MediationSpec, result: Mediation, shown: Presentation) -> dict[str, Table]:
-    several, headings = len(result.indirect) > 1, shared.effect_headings(result, "Estimate")
+    several, headings = len(result.indirect) > 1, shared.indirect_headings(result, "Estimate")
     groups = {result.quantities[x.source].caption if several else "": _effects(result, x) for x in result.indirect}
     conditional = _conditional(spec, result)
     made = {
@@ -36,7 +36,7 @@ def effect_decimals(result: Mediation, indirect: Indirect) -> int:
     """For the total effect and all of its parts."""
     effect = result.effects[indirect.source][indirect.target]
     sums = [[effect.direct, effect.indirect], [route.b for route in effect.routes.values()]]
-    return shared.summing_decimals(sums, decimals_by(indirect.b, indirect.se))
+    return shared.summing_decimals(sums, shared.decimals_of(indirect))
 
 
 def _effects(result: Mediation, indirect: Indirect) -> list[Line]:

@@ -18,7 +18,7 @@ class Rivals:
         peers = [*shown.earlier, Peer(str(shown.name), spec, result, shown.variables, shown.cautions), *shown.later]
         self.models = {peer.name: peer for peer in peers if peer.spec.type in ("path", "sem")}
         self.factors = {name: factors(peer.spec) for name, peer in self.models.items()}
-        self.compared = {name for peer in peers for name in peer.spec.compared()}
+        self.compared = {name: peer.name for peer in peers for name in peer.spec.compared()}  # and by which analysis
         self.rejected: set[str] = set()  # by the test against a wider model, whose own solution is proper
         kinds = {(self.factors[name], *peer.result.final_outcomes) for name, peer in self.models.items()}
         alike = len(kinds) < len(self.models)

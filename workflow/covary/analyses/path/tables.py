@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from math import isclose, nan
 from typing import Any
 
@@ -26,7 +26,7 @@ from covary.apa.numbers import (
 )
 from covary.apa.style import NO_BREAK, Style, equals, symbol
 from covary.apa.table import Cell, Column, Marked, Row, Table, stub
-from covary.models.cells import columns, dashed, estimate_cells, interval_columns
+from covary.models.cells import column_decimals, columns, dashed, estimate_cells, interval_columns
 from covary.spec.report import AnalysisSpec
 from covary.stats.design.matrix import INTERCEPT
 from covary.stats.structural.effects import Indirect
@@ -61,6 +61,11 @@ def tables(spec: PathSpec, result: PathModel, shown: Presentation) -> dict[str, 
     return {key: table for key, table in made.items() if table.rows}
 
 
+def decimals_of(found: Slope | Indirect) -> int:
+    """An estimate that its error dwarfs earns no further digits by being near zero."""
+    return decimals_by(max(abs(found.b), found.se or 0), found.se)
+
+
 def adds_up(parts: Sequence[float], decimals: int) -> bool:
     return isclose(sum(round(part, decimals) for part in parts), round(sum(parts), decimals))
 
@@ -92,10 +97,13 @@ def estimates_table(
     result: CausalModel, stub_heading: str, groups: Groups, style: Style, headings: Sequence[str], tests: bool = False
 ) -> Table:
     """Lines under subheadings, or under none. `headings` are of the estimate, and of its standardized value if any."""
+    slopes = [line.found for lines in groups.values() for line in lines if not result.withholds(line.found)]
+    shared = column_decimals((max(abs(one.b), one.se), one.se) for one in slopes if one.se)
 
     def row(line: Line, indent: int) -> Row:
         found = line.found
-        cells = estimate_cells(found.b, found.se, found.ci or (nan, nan), line.decimals)
+        decimals = next(one for one in (line.decimals, shared, decimals_of(found)) if one is not None)
+        cells = estimate_cells(found.b, found.se, found.ci or (nan, nan), decimals)
         std = getattr(found, "partial_std", None) or found.std
         cells += [bounded(std) if heading == symbol("r") else fixed(std) for heading in headings[1:]]
         if tests and isinstance(found, Slope):
@@ -114,6 +122,11 @@ def estimates_table(
 def effect_headings(result: CausalModel, heading: str = symbol("b")) -> list[str]:
     """Where b is β, it is shown once."""
     return ["β"] if result.standardized else [heading, "β"]
+
+
+def indirect_headings(result: CausalModel, heading: str = symbol("b")) -> list[str]:
+    partial = not result.standardized and all(found.partial_std is not None for found in result.indirect)
+    return [heading, "Partially standardized"] if partial else effect_headings(result, heading)
 
 
 def equations_table(result: ObservedModel, style: Style, letters: Mapping[tuple[str, str], str] = {}) -> Table:
@@ -138,7 +151,7 @@ def _indirect_lines(result: CausalModel) -> dict[str, list[Line]]:
         return {"": [Line(pair_label(result, found.source, found.target, ARROW), found) for found, _ in effects]}
     groups = {}
     for found, routes in effects:
-        decimals = summing_decimals([[route.b for route in routes]], decimals_by(found.b, found.se))
+        decimals = summing_decimals([[route.b for route in routes]], decimals_of(found))
         lines = [Line(via(result, route), route, decimals) for route in routes]
         lines += [Line("All routes", found, decimals)] if len(routes) > 1 else []
         groups[pair_label(result, found.source, found.target, ARROW)] = lines
@@ -146,7 +159,7 @@ def _indirect_lines(result: CausalModel) -> dict[str, list[Line]]:
 
 
 def indirect_table(result: CausalModel, style: Style) -> Table:
-    return estimates_table(result, "Indirect effect", _indirect_lines(result), style, effect_headings(result))
+    return estimates_table(result, "Indirect effect", _indirect_lines(result), style, indirect_headings(result))
 
 
 def is_variant(spec: AnalysisSpec, result: CausalModel, parent: Peer) -> bool:
@@ -164,8 +177,11 @@ def models_table(spec: AnalysisSpec, result: CausalModel, shown: Presentation) -
     if len(models) == 1:
         return Table([], [])
     rivals = Rivals(spec, result, shown)
-    with_fit = not rivals.compared.issuperset(models)  # a comparison has its own table of that
+    with_fit = not models.keys() <= rivals.compared.keys()  # a comparison has its own table of that
     each = [model_cells(model, shown.style, with_fit) for model in models.values()]
+    headings = [Column(effect_headings(result)[0]), Column(f"{shown.style.level} CI", "center")]
+    # The text of a mediation gives b, and that of the other models gives β.
+    headings += [] if result.standardized or spec.type == "mediation" else [Column("β")]
     rows = []
     fullest = sorted(each, key=lambda cells: -sum(map(len, cells.values())))  # which sets the order of the rows
     subheadings = dict.fromkeys(heading for cells in fullest for heading in cells)
@@ -173,24 +189,25 @@ def models_table(spec: AnalysisSpec, result: CausalModel, shown: Presentation) -
         groups = [cells.get(heading, {}) for cells in each]
         rows.append(Row([heading]))
         for label in dict.fromkeys(label for cells in fullest for label in cells.get(heading, {})):
-            rows.append(Row([label, *(cell for group in groups for cell in group.get(label, ("", "")))], indent=1))
-    headings = (Column(effect_headings(result)[0]), Column(f"{shown.style.level} CI", "center"))
+            own = (group.get(label, ("", "", ""))[: len(headings)] for group in groups)
+            rows.append(Row([label, *chain(*own)], indent=1))
     spanners = map(rivals.heading, models, count(1))
     pairs = [Column(one.heading, one.align, spanner) for spanner in spanners for one in headings]
     return Table([stub("Estimate"), *pairs], rows)
 
 
-def model_cells(result: Any, style: Style, with_fit: bool) -> dict[str, dict[str, tuple[Cell, str]]]:
-    """An estimate and its interval, by subheading and label."""
+def model_cells(result: Any, style: Style, with_fit: bool) -> dict[str, dict[str, tuple[Cell, str, str]]]:
+    """An estimate, its interval and its β, by subheading and label."""
 
-    def cells(found: Slope | Indirect) -> tuple[Cell, str]:
+    def cells(found: Slope | Indirect) -> tuple[Cell, str, str]:
         if result.withholds(found):
-            return UNDEFINED, ""
-        decimals = decimals_by(found.b, found.se)
+            return UNDEFINED, "", ""
+        decimals = decimals_of(found)
         limits = f",{NO_BREAK}".join(limit(end, decimals) for end in found.ci or ())
-        return Marked(fixed(found.b, decimals), style.stars(getattr(found, "p", None))), limits and f"[{limits}]"
+        beta = "" if getattr(found, "partial_std", None) else fixed(found.std)
+        return Marked(fixed(found.b, decimals), style.stars(getattr(found, "p", None))), limits and f"[{limits}]", beta
 
-    groups: dict[str, dict[str, tuple[Cell, str]]] = {}
+    groups: dict[str, dict[str, tuple[Cell, str, str]]] = {}
     for slope in result.slopes or result.loading_slopes:
         heading, label = (slope.target, slope.source) if result.slopes else (slope.source, slope.target)
         groups.setdefault(result.quantities[heading].caption, {})[result.quantities[label].caption] = cells(slope)
@@ -202,7 +219,8 @@ def model_cells(result: Any, style: Style, with_fit: bool) -> dict[str, dict[str
     if with_fit and (fit := getattr(result, "fit", None)) and fit.df:
         whole |= {symbol("χ²"): fixed(fit.chi2), symbol("df"): degrees(fit.df)}
         whole |= {symbol(name): bounded(getattr(fit, name.lower()), 3) for name in ("CFI", "RMSEA", "SRMR")}
-    return groups | {"Model": {label: (cell, "") for label, cell in (whole | {symbol("N"): integer(result.n)}).items()}}
+    whole[symbol("N")] = integer(result.n)
+    return groups | {"Model": {label: (cell, "", "") for label, cell in whole.items()}}
 
 
 def _decomposition(result: PathModel) -> Table:
