@@ -190,8 +190,8 @@ def test_a_curve_that_the_groups_make_is_put_down_to_them(relate):
     x = 5 * group + random.normal(size=120)
     data = {"x": x, "y": 6 * (group == 1) + random.normal(size=120), "g": group}
     mixed, curved = (relate(data | own, by="g").text for own in ({}, {"y": data["y"] - (x - 5) ** 2}))
-    assert "because the sample mixes groups" in mixed and "turning" not in mixed
-    assert "mixes groups" not in curved and "rose and then fell" in curved
+    assert "so the curve came from pooling the groups" in mixed and "turning" not in mixed
+    assert "pooling" not in curved and "rose and then fell" in curved
 
 
 def test_a_case_far_out_along_the_line_is_a_caution(relate):

@@ -1,5 +1,7 @@
 """What a report says of its sample, and of what a control or an unusual case changed."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -30,7 +32,7 @@ def test_what_is_constant_within_clusters_is_counted_once_for_each(build, keys):
 def test_nouns_that_may_be_for_rows_do_not_count_clusters(build):
     variables = NOUNS | {"person": {"label": "clinic"}}
     text = build(NESTED, regression("x", "arm", **MODELS[0]), {"cases": "adults", "variables": variables}).text
-    assert "Among the 20 clinics, arm was “control” for 12 (60%) and “patient” for eight (40%)" in text
+    assert "The 20 clinics formed two groups by arm: control (n = 12, 60%) and patient (n = 8, 40%" in text
 
 
 def test_what_varies_within_clusters_is_counted_by_rows(build):
@@ -77,6 +79,9 @@ def test_a_logarithm_and_a_source_are_not_told_twice(build):
     dataset |= {"description": "The data come from a survey.", "source": "Fox, J. (2019). *A book*. Sage."}
     text = build({"y": A, "assets": np.exp(B)}, regression("l"), dataset).text
     assert "Assets were log-transformed (base 2)." in text
+    for label, told in (("log total assets", "Total assets were log-t"), ("size", "Size was computed as the base-2")):
+        variables = {"l": {"formula": "log2(assets)", "label": label}}
+        assert told in build({"y": A, "assets": np.exp(B)}, regression("l"), {"variables": variables}).text
     assert "The data come from a survey. We used the data as published by Fox (2019)." in text
 
 
@@ -102,7 +107,7 @@ def test_chance_is_raised_only_where_adjustment_would_matter(build, weakest, tol
     rows = [[0.5], [0.5, 0.5], [0.5, 0.5, weakest], [0.5, 0.5, 0.4, 0.05]]
     dataset = {"matrix": {"n": 100, "variables": list("abcde"), "correlations": rows}}
     text = build(None, {"main": {"type": "correlation", "variables": list("abcde")}}, dataset).text
-    assert ("One of the significant correlations would not survive adjustment" in text) == told
+    assert ("The correlation between c and d would not survive adjustment" in text) == told
     assert "The correlation between d and e was not significant" in text
 
 
@@ -126,4 +131,101 @@ def test_groups_are_compared_again_without_an_outlier(build, noise, verdict):
         f"Without Case 1, the correlation was {women} among women, and the difference between groups was {verdict}"
         in text
     )
-    assert "A squared term did not" in text and "showed no problems" not in text
+    assert "A squared term did not" not in text and "showed no problems" not in text
+
+
+@pytest.mark.parametrize("skewed", [True, False])
+def test_a_skewed_pair_gets_its_rank_correlation_and_no_reassurance(build, skewed):
+    x, y = (np.exp(1.5 * A), np.exp(-1.5 * A + B / 2)) if skewed else (A, B / 2 - A)
+    y[x.argmin()] *= 20 if skewed else 1
+    text = build({"x": x, "y": y}, {"main": {"type": "relationship", "x": "x", "y": "y"}}).text
+    assert (f"was −{-stats.spearmanr(x, y).statistic:.2f} for ranks".replace("0.", ".") in text) == skewed
+    assert ("so Pearson’s r understates the association" in text) == skewed
+    assert ("A squared term did not" in text) != skewed
+
+
+@pytest.mark.parametrize(
+    ("slope", "far", "ending"),
+    [(1, -8.3, ", and would become significant."), (0, 9, ", and would no longer be significant."), (3, -6, ".")],
+)
+def test_an_outlier_is_said_to_change_significance_only_if_it_does(build, slope, far, ending):
+    x, y = np.append(A, 9), np.append(stats.zscore(slope * A + B - np.polyfit(A, B, 1)[0] * A), far)
+    text = build({"x": x, "y": y}, {"main": {"type": "correlation", "variables": ["x", "y"]}}).text
+    assert f"rather than {np.corrcoef(x, y)[0, 1]:.2f}".replace("0.", ".").replace("-", "−") + ending in text
+
+
+@pytest.mark.parametrize(("r", "reversed_too"), [(0.12, True), (-0.12, False)])
+def test_every_partial_that_changed_its_sign_is_named(build, r, reversed_too):
+    rows = [[0.3], [r, 0.8], [0.7, 0.7, 0.5]]
+    dataset = {"matrix": {"n": 100, "variables": list("abcz"), "correlations": rows}}
+    analyses = {"all": {"type": "correlation", "variables": list("abc")}}
+    text = build(None, analyses | {"held": {"like": "all", "control": ["z"]}}, dataset).text
+    assert f"reversed the sign of the correlation between a and b{' and between a and c' * reversed_too}." in text
+
+
+TRIAL = {"y": [1, 0, 0, 0] * 15 + [1, 0] * 30, "aid": ["no"] * 60 + ["yes"] * 60, "x": B}
+
+
+@pytest.mark.parametrize(
+    ("label", "told"),
+    [("relapse", "The observed rate of relapse was 25% among"), ("y", "coded 1 for y made up 25% of")],
+)
+def test_a_trial_opens_with_its_event_in_each_arm(build, label, told):
+    variables = {"aid": {"assigned": True}, "y": {"label": label}}
+    text = build(TRIAL, regression("aid", "x", type="logistic"), {"variables": variables}).text
+    assert told in text and "X averaged" not in text
+    assert "1 15 (25.0) 30 (50.0) 45 (37.5)" in text and "proportion coded 1" not in text
+    assert "Aid was assigned at random." in text
+
+
+def test_a_trial_with_no_event_opens_with_its_sizes(build):
+    data = TRIAL | {"y": ["red", "green", "blue"] * 40, "aid": ["cash"] * 60 + ["loan"] * 60}
+    built = build(data, regression("aid", "x", type="multinomial"), {"variables": {"aid": {"assigned": True}}})
+    assert "two groups of 60 each by aid" in built.text and "X averaged" not in built.text
+    assert "one of two aid conditions: cash or loan" in built.text
+
+
+def test_a_note_counts_once_only_what_its_table_holds(build):
+    text = build(NESTED, regression("x", "arm", **MODELS[0]), {"variables": NOUNS}).text
+    assert text.count("from 20 girls.") == 2 and text.count("each girl is counted once") == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "told"), [({"expect": "negligible", "within": 0.4}, True), ({"expect": "nonzero"}, False)]
+)
+def test_the_method_tells_of_a_test_of_equivalence(build, keys, told):
+    hypotheses = {"H1": {"text": "it is so", "test": "main.coefficients.x", **keys}}
+    text = build({"y": A, "x": B}, regression("x"), hypotheses=hypotheses).text
+    assert ("Hypothesis 1 was given a test of equivalence, which required the 90% confidence" in text) == told
+
+
+def test_each_median_stands_beside_its_variable(build):
+    data = {"pay": np.exp(A) ** 1.5, "debt": np.exp(np.sort(A)) ** 1.5, "y": C}
+    text = build(data, regression("pay", "debt"), {"variables": {"pay": {"unit": "dollars"}}}).text
+    assert re.search(r"Pay \(Mdn = \$[\d.]+\) and debt \(Mdn = [\d.]+\) were positively skewed", text)
+
+
+@pytest.mark.parametrize("length", ["brief", "standard"])
+def test_an_article_only_names_the_variables_that_differed(build, length):
+    shift = np.tile([0, 1], 60)
+    data = {"a": A + shift, "b": B + 3 * shift, "c": np.repeat(C[:60], 2), "g": ["red", "blue"] * 60}
+    spec = {"type": "descriptives", "variables": list("abc"), "by": "g", "tests": True}
+    built = build(data, {"main": spec}, length=length)
+    assert ("The groups differed significantly in b and a (Table 1)." in built.text) == (length == "brief")
+    assert ("higher on average" in built.text) == ("no significant difference" in built.text) == (length != "brief")
+    assert "Red <br>(<i>n</i>" in built.unpainted
+
+
+@pytest.mark.parametrize(("other", "ends"), [(A, "0.00 119.00"), (PERSON, "0 119")])
+def test_whole_extremes_take_decimals_only_beside_others_that_have_them(build, other, ends):
+    assert f"59.50 {ends} " in build({"y": np.arange(120), "x": other}, regression("x")).text
+
+
+@pytest.mark.parametrize("cited", [True, False])
+def test_exhibits_that_move_to_the_front_of_the_appendix_have_a_heading(build, cited):
+    analyses = {"main": {"type": "correlation", "variables": list("abc")}}
+    text = build(
+        {"a": A, "b": B, "c": C}, analyses, discussion="See {{ table main.pairs }}." if cited else "None."
+    ).text
+    assert ("Supplementary Results Results Cited in the Main Text Table A1 Correlations" in text) == cited
+    assert ("Results Cited" in text) == cited

@@ -10,6 +10,7 @@ from covary.analyses.correlation.spec import CorrelationSpec
 from covary.analyses.descriptives.analysis import describe
 from covary.analyses.descriptives.result import Descriptives
 from covary.analyses.descriptives.spec import DescriptivesSpec
+from covary.analyses.logistic.spec import LogisticSpec
 from covary.analyses.regression.spec import RegressionSpec
 from covary.analyses.report_data import ReportData
 from covary.analyses.runner import Analysis, Rows
@@ -56,10 +57,11 @@ def _analysed(data: ReportData, everyone: Descriptives, cluster: str | None) -> 
     names = [name for name in data.described if name not in declared and any(name in data.needed_by(s) for s in others)]
     names = _of_one_kind([data.dataset.sample.variables[name] for name in names])
     sample = data.dataset.sample.only([*names, *filter(None, [cluster])]).take(rows)
-    codes = {getattr(spec, "by", "") for spec in others}.intersection(names)
+    events = [spec.outcome for spec in others if isinstance(spec, LogisticSpec) and spec.outcome in names]
+    codes = {getattr(spec, "by", "") for spec in others}.intersection(names).union(events)
     known = {name: everyone.variables[name] for name in names if len(sample) == everyone.n and name not in codes}
     for name in codes:
-        sample = sample.as_categorical(name)  # a code for groups has no mean
+        sample = sample.as_categorical(name)  # a code for groups or for an event has no mean
     matrices = [spec for spec in whole if isinstance(spec, CorrelationSpec) and spec.has_triangle]
     by = None if matrices or len(names) < 2 else _grouping(data, sample.only(names))
     found = describe(data.context_of(sample), [name for name in names if name != by], by, known, cluster)

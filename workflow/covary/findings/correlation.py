@@ -95,8 +95,8 @@ class Findings:
     isolated: Sequence[str]
     trivial: Sequence[Link]
     contrary: Sequence[Link]
-    fragile: int  # the significant pairs that would not survive Holm's adjustment
-    overturned: Sequence[Pair]  # significant partials of the opposite sign to clear zero-order correlations
+    fragile: Sequence[Link]  # the significant pairs that would not survive Holm's adjustment
+    overturned: Sequence[Pair]  # significant partials of the opposite sign, if any of them reverses a clear correlation
     dissolved: Sequence[Pair]  # partials near zero, of clear correlations that were at least twice that
     comparisons: Mapping[str, Direction | None]  # those that differ
     leading: Sequence[str]  # the comparisons that test hypotheses
@@ -130,6 +130,7 @@ def judge(spec: CorrelationSpec, result: Matrix, shown: Presentation) -> Finding
     linked = {name for link in links.values() if link.significant or link.estimate.perfect for name in link.names}
     unlinked = {name for link in nulls for name in link.names} - linked
     changes = [(p, pattern(p.zero_order, p.r)) for p in result.listed if p.zero_order and p.clear_before]
+    flipped = [p for p in estimated if round(p.zero_order or 0, 2) * p.r < 0 and shown.style.significant(p.deciding_p)]
     ps = sorted(link.p for link in links.values() if link.p >= 0)
     barred = next((p for i, p in enumerate(ps) if not shown.style.significant(p * (len(ps) - i))), 1)
     notes: dict[Note, list[Pair]] = defaultdict(list)
@@ -156,8 +157,8 @@ def judge(spec: CorrelationSpec, result: Matrix, shown: Presentation) -> Finding
         isolated=[name for name in spec.variables if name in unlinked and significant and not exhaustive],
         trivial=[link for link in (*claimed, *significant) if link.trivial],
         contrary=[link for link in (*claimed, *left) if link.contrary],
-        fragile=sum(link.p >= barred for link in significant) if spec.adjust == "none" else 0,
-        overturned=[pair for pair, change in changes if change == "reversed" and pair.deciding_p < shown.style.alpha],
+        fragile=[link for link in significant if link.p >= barred and spec.adjust == "none"],
+        overturned=flipped if any(change == "reversed" and pair in flipped for pair, change in changes) else [],
         dissolved=[p for p, change in changes if change == "near-zero" and abs(p.zero_order or 0) >= 2 * NEAR_ZERO],
         comparisons={key: _stronger(c) for key, c in result.comparisons.items() if shown.style.significant(c.p)},
         leading=list(dict.fromkeys(h.path[1] for h in shown.hypotheses if h.path[:1] == ("comparisons",))),

@@ -33,6 +33,16 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Rates:
+    """How often a model's event occurred in each condition."""
+
+    name: str
+    level: str
+    noun: str  # if the event has one
+    shares: Mapping[str, float]
+
+
+@dataclass(frozen=True)
 class Findings:
     sample: Descriptives  # the rows that were analysed
     tabled: bool  # there is too much for sentences
@@ -41,10 +51,11 @@ class Findings:
     split: Mapping[str, int]  # the sizes of the groups, where a sentence gives them
     counted: Mapping[str, Mapping[str, int]]  # in sentences
     averaged: Sequence[str]
+    rates: Rates | None
     correlations: tuple[float, float] | None  # the least and the greatest
     skewed: Sequence[tuple[Direction, Sequence[str]]]
     told: Sequence[Difference]  # one by one, with the tests of hypotheses first
-    also: Sequence[Difference]  # further significant ones
+    also: Sequence[Difference]  # further significant ones, largest first
     nulls: Sequence[Difference]
     untested: Sequence[str]
     withheld: bool  # a summary of too few people is left out
@@ -69,7 +80,10 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
     models = [p for p in shown.later if p.spec.type in _OF_CATEGORIES and _outcome(p.spec) == sample.by and opening]
     model = next((peer.name for peer in models if peer.result.n == sample.n and _stands_alone(peer)), None)
     once_each = sample.nesting.constant if sample.nesting else {}
-    if model:
+    # The means of a covariate are not what an experiment is about.
+    by_condition = opening and not outcomes and bool(sample.by and shown.variables[sample.by].assigned)
+    rates = _rates(sample, shown) if by_condition and not model else None
+    if model or by_condition:
         averaged = []
     elif sample.groups:
         averaged = [name for name in (outcomes or averaged)[:1] if 1 < len(sample.large_groups(name)) <= _TESTS_TOLD]
@@ -78,31 +92,52 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
     tests = {name: _difference(name, test, sample, shown) for name, test in sample.tests.items() if test}
     rest = [test for name, test in tests.items() if name not in predicted]
     significant, room = [test for test in rest if test.significant], None if shown.length == "full" else _TESTS_TOLD
+    listed = shown.length == "brief" and len(significant) > 1  # an article leaves the tests to its table
+    told = [
+        *(tests[name] for name in dict.fromkeys(predicted) if name in tests),
+        *([] if listed else significant[:room]),
+    ]
     parts = [part for group in sample.groups.values() for part in group.variables.values()]
     short = [(name, each) for name, each in counts.items() if len(each) <= _LEVELS_IN_WORDS]
     clusters = [(name, each.counts) for name, each in once_each.items() if isinstance(each, CategorySummary)]
     clusters = [(name, each) for name, each in clusters if name == sample.by or name in dict(short)]
     sizes = {level: group.n for level, group in sample.groups.items() if not shown.variables[str(sample.by)].repeated}
+    unsized = sample.tests or sample.by in once_each or (opening and (model or rates or not by_condition))
     return Findings(
         sample=sample,
         tabled=tabled or (yields and bool(counts)),
         yields=yields,
         model=model,
-        split=sizes
-        if len(sizes) <= _LEVELS_IN_WORDS and not (opening or sample.tests or sample.by in once_each)
-        else {},
+        split=sizes if len(sizes) <= _LEVELS_IN_WORDS and not unsized else {},
         counted=dict(clusters[:1] or ([] if sample.groups or (tabled and (averaged or r)) else short[:1])),
         averaged=averaged if sample.has_units and not sample.tests else [],
+        rates=rates,
         correlations=(r[0], r[-1]) if r and not (averaged and sample.has_units) else None,
         skewed=[(way, names) for way in Direction if (names := [name for name in skewed if skewed[name] is way])],
-        told=[*(tests[name] for name in dict.fromkeys(predicted) if name in tests), *significant[:room]],
-        also=significant[room:] if room else [],
-        nulls=[test for test in rest if not test.significant],
+        told=told,
+        also=sorted((test for test in significant if test not in told), key=_variance_explained, reverse=True),
+        nulls=[test for test in rest if not (test.significant or listed)],
         untested=[name for name in sample.tests if name not in tests],
         withheld=any(0 < part.n < shown.min_cell for part in (*parts, *sample.variables.values())),
         exact=any(isinstance(test, Counts) and test.p_exact is not None for test in sample.tests.values()),
-        pairwise=any(test.apart is not None for test in tests.values()),
+        pairwise=any(test.apart is not None for test in told),
     )
+
+
+def _rates(sample: Descriptives, shown: Presentation) -> Rates | None:
+    for model in shown.later:
+        if model.spec.type == "logistic" and (name := _outcome(model.spec)) in sample.categorical:
+            event, groups = model.result.event, sample.large_groups(name).items()
+            shares = {level: g.shares.get(event.level, 0) for level, g in groups if isinstance(g, CategorySummary)}
+            noun = event_noun(model.variables[name], event.level, event.other)
+            return Rates(name, event.level, noun, shares) if len(shares) > 1 else None
+    return None
+
+
+def _variance_explained(difference: Difference) -> float:
+    if isinstance(test := difference.test, TwoMeans):
+        return test.d**2 / (test.d**2 + 4)
+    return test.eta2 if isinstance(test, SeveralMeans) else test.v**2
 
 
 def _stands_alone(model: Peer) -> bool:

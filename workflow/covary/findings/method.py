@@ -1,5 +1,6 @@
 """What the Method has to say of the variables and of the rows that the analyses lost."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from covary.analyses.runner import Analysis, Rows
 from covary.data.table import Variable
 
 MAX_LISTED_LEVELS, MAX_LISTED_RECODINGS, MAX_NAMED_GAPS = 8, 7, 3
+_LOG_OF = re.compile(r"(natural )?(log|ln) (of )?(?=\w)", re.IGNORECASE)
 _OWN_ESTIMATORS = {"descriptives", "correlation", "relationship", "sem", "multilevel"}
 
 
@@ -28,6 +30,10 @@ class Alike:
     @property
     def lists_recodings(self) -> bool:
         return len(self.first.recoded) <= MAX_LISTED_RECODINGS
+
+    @property
+    def unlogged(self) -> list[str]:
+        return [_LOG_OF.sub("", variable.label, count=1) for variable in self.variables]
 
     @property
     def allows_gaps(self) -> bool:
@@ -80,7 +86,7 @@ def measures(variables: Iterable[Variable], full: bool) -> Measures:
 
 def _logarithm(variable: Variable) -> str | None:
     if (e := variable.expression) and e.kind in ("log", "log2", "log10") and not variable.description:
-        return e.kind if variable.label.casefold() == f"log {e.operands[0].text}".casefold() else None
+        return e.kind if e.operands[0].kind == "name" and _LOG_OF.match(variable.label) else None
     return None
 
 

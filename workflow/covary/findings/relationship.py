@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from covary.analyses.correlation.distortion import MATERIAL
-from covary.analyses.correlation.result import Matrix
+from covary.analyses.correlation.result import Matrix, Skewed
 from covary.analyses.relationship.result import Equation, Relationship
 from covary.analyses.relationship.spec import RelationshipSpec
 from covary.analysis_type import Presentation
@@ -68,7 +68,8 @@ class Findings:
     regresses: bool  # toward the mean, on one scale
     partial: Partial | None
     groups: Groups | None
-    curve: Literal["none", "slight", "unsure"]  # when it raised no caution
+    curve: Literal["none", "slight", "unsure"] | None  # when it raised no caution; None if its test is blunted
+    skewed: Sequence[Skewed]
     cause: Literal["cases", "groups", "scale", "turn"] | None  # of a curve
     bend: Direction
     swayed: bool  # unusual cases change what the correlation says
@@ -91,6 +92,9 @@ def judge(spec: RelationshipSpec, result: Relationship, shown: Presentation) -> 
     bent = curve and shown.style.significant(curve.p)
     alone = all(peer.spec.type in ("correlation", "descriptives") for peer in (*shown.earlier, *shown.later))
     corrected = [abs(value) > 1 for value in (result.disattenuated_r or 0, *(result.disattenuated_ci or ()))]
+    # Skew is not blamed for what the named cases do.
+    skewed = [one for one in result.skewed if not unusual or abs(one.spearman - unusual.without.r) >= MATERIAL]
+    straight: Literal["none"] | None = None if unusual or skewed else "none"
     return Findings(
         link=link,
         retold=not shown.hypotheses and any(math.isclose(r, result.r) for r in earlier),
@@ -100,13 +104,14 @@ def judge(spec: RelationshipSpec, result: Relationship, shown: Presentation) -> 
         regresses=sloped and result.same_scale and result.line.slope_ci[1] < 1,
         partial=_partial(result, link, partial) if (partial := judged(result.partial)) else None,
         groups=_groups(result, link, judged(result.within), shown) if result.groups else None,
-        curve="none" if not (curve and bent) else "slight" if curve.r2 - result.r2 < LARGE_GAIN else "unsure",
+        curve=straight if not (curve and bent) else "slight" if curve.r2 - result.r2 < LARGE_GAIN else "unsure",
+        skewed=skewed,
         cause="cases" if unusual and unusual.straight_without else _cause(result, shown),
         bend=Direction.UP if curve and curve.opens_upward else Direction.DOWN,
         swayed=bool(unusual and (unusual.pattern != "unchanged" or unusual.significance_lost)),
         past_one="estimate" if corrected[0] else "interval" if any(corrected) else None,
         restricted=(spec.population_sd or 0) >= result.line.x_sd,
-        checked=(result.screened or curve is not None) and not (alone and (unusual or bent)),
+        checked=(result.screened or curve is not None) and not (skewed or (alone and (unusual or bent))),
     )
 
 

@@ -21,6 +21,7 @@ type From = Length | Literal["never"]  # the shortest length at which an exhibit
 _SHOWN = re.compile(r"<exhibit (\S+?)>")
 _CALLED = re.compile(r"(\)\s*(?=<see))?<(see|ref) ([^>]*)>")
 _APPENDIX = re.compile(r'<section id="supplement".*?(?=<h2>)', re.S)
+_CITED_HEADING = re.compile(r'<h2 id="cited">.*?</h2>', re.S)
 _BARE_HEADING = re.compile(r"<h2>(?:(?!</h2>).)*</h2>\s*(?:<p>\s*<unmentioned [^>]*></p>\s*)*(?=<h2>|</section>)")
 
 
@@ -108,7 +109,7 @@ class Exhibits:
         called = dict.fromkeys(anchor for anchor in _called(before) if anchor in shown)
         wanted = [*called, *(anchor for anchor in shown if anchor not in called)]
         if sorted(wanted, key=self._kind) == sorted(shown, key=self._kind):
-            return pages
+            return _CITED_HEADING.sub("", pages)
         rest = _SHOWN.sub(lambda token: "" if token[1] in called else token[0], rest)
         return before + "".join(str(self._all[anchor].token) for anchor in called) + _BARE_HEADING.sub("", rest)
 

@@ -124,9 +124,9 @@ def _measure(table: Table, index: int) -> _Measured:
         placed = [PlacedCell(_content(cell), column.align) for cell in cells]
         words = (_longest_word(_text(cell)) + indent for cell, indent in zip(cells, indents, strict=True))
         least = max(min(natural, WRAPPED_TEXT), *words, 0)
-    heading = _text(column.heading)
+    heading, *below = map(_text, column.heading.split(Markup("<br>")))  # a line below the first never wraps
     sharing = sum(other.spanner == column.spanner for other in table.columns)
-    least = max(least, _longest_word(heading), _longest_word(_text(column.spanner or "")) / sharing)
+    least = max(least, _longest_word(heading), *map(ems, below), _longest_word(_text(column.spanner or "")) / sharing)
     return _Measured(column, placed, least + GAP, max(least, natural, ems(heading)) * 1.03 + GAP)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from covary.analyses.correlation.distortion import distortions
 from covary.analyses.correlation.exhibits import MAX_SCATTERED, drawings, tables
 from covary.analyses.correlation.inputs import differing_groups, has_units, held_constant, scores
-from covary.analyses.correlation.result import PEARSON_KINDS, Comparison, Detectable, Kind, Matrix, Pair
+from covary.analyses.correlation.result import PEARSON_KINDS, Comparison, Detectable, Kind, Matrix, Outlier, Pair
 from covary.analyses.correlation.spec import CorrelationSpec
 from covary.analysis_type import AnalysisType, Caution, Context, Estimated
 from covary.arrays import Floats
@@ -66,6 +66,7 @@ def estimate(spec: CorrelationSpec, context: Context) -> Estimated[Matrix]:
     examined = spec.method == "pearson" and sample.has_cases and not spec.fills_gaps
     screened = examined and not spec.control
     outliers, skewed = distortions(sample, summaries, listed, context.alpha) if screened else ([], [])
+    outliers = [_retested(one, listed, spec, context) for one in outliers]
     tests, fewest = int(np.isfinite(p_adjusted).sum()), min((pair.n for pair in listed if pair.defined), default=0)
     # No adjustment asks more of a test than Bonferroni's does.
     alpha = context.alpha / (1 if spec.adjust == "none" else max(tests, 1))
@@ -88,6 +89,15 @@ def estimate(spec: CorrelationSpec, context: Context) -> Estimated[Matrix]:
     cautions = [Caution("outlier", {"outliers": sure})] if sure else []
     figures = drawings(spec, context, residuals or columns, result)
     return Estimated(result, cautions, figures, None if spec.needs_complete_rows() else result.sizes[0])
+
+
+def _retested(outlier: Outlier, listed: Sequence[Pair], spec: CorrelationSpec, context: Context) -> Outlier:
+    """The pair's test without the case, adjusted as its own test was."""
+    index, p = [pair.names for pair in listed].index(outlier.variables), np.array([pair.p for pair in listed])
+    p[index] = Inference(context.confidence, spec.alternative).pearson(outlier.r_without, listed[index].n - 1).p
+    before, after = listed[index].deciding_p, adjusted(p, spec.adjust)[index]
+    gained, lost = after < context.alpha <= before, before < context.alpha <= after
+    return replace(outlier, significance="gained" if gained else "lost" if lost else None)
 
 
 def _scores(spec: CorrelationSpec, sample: Sample) -> list[Floats]:

@@ -48,8 +48,7 @@ def distortions(
     usable = [pair for pair in pairs if pair.defined and not pair.perfect and pair.n >= _FEWEST_CASES]
     usable.sort(key=lambda pair: -abs(pair.r))
     most = max(_ROWS_EXAMINED // max(len(sample), 1), 3)
-    # A rare category is no outlier, and ranks do nothing to its skew.
-    graded = {name: one for name, one in summaries.items() if one.sd > 0 and not is_dichotomy(sample.columns[name])}
+    graded = _graded(sample, summaries)
 
     def share(pair: Pair) -> float:
         """The most that one case contributes to either variable's sum of squares."""
@@ -64,9 +63,13 @@ def distortions(
     for one in sorted(remote, key=lambda one: not one.sure):
         outliers.setdefault(one.case, replace(one, pairs_changed=changed[one.case]))
 
-    skews = {name: one.skew for name, one in graded.items() if abs(one.skew) >= max(_STRONG_SKEW, 3 * one.skew_se)}
-    suspect = [pair for pair in usable if pair.names not in explained and skews.keys() & pair.names]
-    return list(outliers.values())[:_REMARKS], _skewed(sample, skews, suspect[:most])[:_REMARKS]
+    suspect = {pair.names: pair.r for pair in usable if pair.names not in explained}
+    return list(outliers.values())[:_REMARKS], skewed(sample, graded, suspect, most)[:_REMARKS]
+
+
+def _graded(sample: Sample, summaries: Mapping[str, NumericSummary]) -> dict[str, NumericSummary]:
+    """A rare category is no outlier, and ranks do nothing to its skew."""
+    return {name: one for name, one in summaries.items() if one.sd > 0 and not is_dichotomy(sample.columns[name])}
 
 
 def _outlier(sample: Sample, pair: Pair, alpha: float, tests: int) -> Outlier | None:
@@ -80,15 +83,20 @@ def _outlier(sample: Sample, pair: Pair, alpha: float, tests: int) -> Outlier | 
     return Outlier(sample.case(int(rows[worst])), pair.names, pair.r, without, 1, sure)
 
 
-def _skewed(sample: Sample, skews: Mapping[str, float], pairs: Sequence[Pair]) -> list[Skewed]:
+def skewed(
+    sample: Sample, summaries: Mapping[str, NumericSummary], pairs: Mapping[tuple[str, str], float], most: int = 1
+) -> list[Skewed]:
+    """Strongly skewed variables whose ranks give another correlation. Only the first `most` such pairs are ranked."""
+    graded = _graded(sample, summaries)
+    skews = {name: one.skew for name, one in graded.items() if abs(one.skew) >= max(_STRONG_SKEW, 3 * one.skew_se)}
     codes, ranked = cache(lambda name: coded(sample.numbers(name))), []
-    for pair in pairs:
-        worse, other = sorted(pair.names, key=lambda name: -abs(skews.get(name, 0)))
-        ranked.append(Skewed(worse, skews[worse], other, pair.r, rank_correlation(*map(codes, pair.names))))
-    skewed: dict[str, Skewed] = {}
+    for names in [names for names in pairs if skews.keys() & names][:most]:
+        worse, other = sorted(names, key=lambda name: -abs(skews.get(name, 0)))
+        ranked.append(Skewed(worse, skews[worse], other, pairs[names], rank_correlation(*map(codes, names))))
+    found: dict[str, Skewed] = {}
     for one in _material({one: one.spearman - one.r for one in ranked}):
-        skewed.setdefault(one.variable, one)
-    return list(skewed.values())
+        found.setdefault(one.variable, one)
+    return list(found.values())
 
 
 def _material[F: (Outlier, Skewed)](changes: Mapping[F, float]) -> list[F]:

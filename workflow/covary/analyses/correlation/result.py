@@ -66,6 +66,7 @@ class Outlier:
     r_without: float
     pairs_changed: int
     sure: bool = field(metadata=PRIVATE)  # enough for a caution
+    significance: Literal["gained", "lost"] | None = field(default=None, metadata=PRIVATE)  # without the case
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,10 @@ class Skewed:
     other: str
     r: float
     spearman: float
+
+    @property
+    def understated(self) -> bool:
+        return self.r * self.spearman > 0 and abs(self.spearman) > abs(self.r)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+from markupsafe import Markup
+
 from covary.analyses.descriptives.result import Descriptives, Group, Summary
 from covary.analyses.descriptives.spec import DescriptivesSpec
 from covary.analysis_type import Presentation
@@ -83,7 +85,7 @@ def _sample(result: Descriptives, summaries: Mapping[str, Summary], shown: Prese
     prefix = capital(f"{by}\u00a0=\u00a0")  # of bare codes, which a spanner says once
     columns = [
         Column(
-            capital(name.removeprefix(prefix)) + " (" + equals("n", integer(group.n)) + ")",
+            capital(name.removeprefix(prefix)) + Markup(" <br>({})").format(equals("n", integer(group.n))),
             "center",
             capital(by) if name.startswith(prefix) else None,
         )
@@ -156,10 +158,12 @@ def _test_cells(test: GroupTest | None, shown: Presentation) -> list[str]:
 
 def _distributions(result: Descriptives, shown: Presentation) -> Table:
     rows, groups = [], _side_by_side(result, shown)
+    summaries = [*result.numeric.values(), *(g.variables[name] for _, g in groups for name in result.numeric)]
+    fractional = any(end % 1 > 0 for s in summaries if isinstance(s, NumericSummary) for end in (s.min, s.max))
     for name, whole in result.numeric.items():
         label, decimals = axis_label(shown.variables[name]), _decimals(whole)
         parts = [(heading, part) for heading, g in groups if isinstance(part := g.variables[name], NumericSummary)]
-        ends = decimals if any(end % 1 > 0 for _, part in parts for end in (part.min, part.max)) else 0
+        ends = decimals if fractional else 0
         rows += [Row([label])] if result.groups else []
         for heading, part in parts if result.groups else [(label, whole)]:
             cells = [fixed(value, decimals) for value in (part.mean, part.sd, part.median)]

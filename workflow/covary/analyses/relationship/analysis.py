@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from covary.analyses.correlation import inputs
-from covary.analyses.correlation.distortion import MATERIAL, SURE, is_rating, remoteness
+from covary.analyses.correlation.distortion import MATERIAL, SURE, is_rating, remoteness, skewed
 from covary.analyses.correlation.exhibits import singles_out
 from covary.analyses.correlation.result import PEARSON_KINDS, Detectable
 from covary.analyses.relationship.exhibits import drawings, tables
@@ -21,6 +21,7 @@ from covary.stats import least_squares
 from covary.stats.correlation.estimators import correlate, deviations, is_dichotomy, normalized, partial_pairs
 from covary.stats.correlation.inference import FEWEST_CASES, Correlation, Inference, homogeneity, pattern, t_statistic
 from covary.stats.correlation.shape import LARGE_GAIN, conditional_means, curvature, curvature_within, straightening
+from covary.stats.descriptives import summarize_numbers
 from covary.stats.diagnostics.influence import MAX_FLAGGED, linear_measures
 from covary.stats.inference.contrasts import FTest
 from covary.stats.inference.errors import Observations
@@ -70,6 +71,9 @@ def estimate(spec: RelationshipSpec, context: Context) -> Estimated[Relationship
         withheld=sample.has_cases and singles_out([x, y], context.min_cell),
     )
     result, cautions = _unusual(spec, context, x, y, result) if screened else (result, [])
+    if screened and not curved:
+        summaries = {spec.x: summarize_numbers(x, quick=True), spec.y: summarize_numbers(y, quick=True)}
+        result = replace(result, skewed=skewed(sample, summaries, {(spec.x, spec.y): found.r}))
     result = _corrected(spec, sample, result)
     if spec.control:
         result = _controlled(spec, context, x, y, result)

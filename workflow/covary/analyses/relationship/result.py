@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from covary.analyses.correlation.result import Detectable, Differing, Kind
+from covary.analyses.correlation.result import Detectable, Differing, Kind, Skewed
 from covary.analysis_type import PRIVATE
 from covary.data.table import Case
 from covary.stats.correlation.inference import Correlation, Interval, Pattern
@@ -103,6 +103,7 @@ class Relationship(Correlation):
     # For the prose
     named: Unusual | None = field(default=None, metadata=PRIVATE)  # only the cases that a caution tells of
     groups_without: Mapping[str, Correlation] = field(default_factory=dict, metadata=PRIVATE)  # those cases
+    skewed: Sequence[Skewed] = field(default=(), metadata=PRIVATE)
     screened: bool = field(metadata=PRIVATE)  # for unusual cases
     means_by_value: bool = field(metadata=PRIVATE)  # rather than by slices of x
     has_units: bool = field(metadata=PRIVATE)
