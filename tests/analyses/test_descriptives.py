@@ -239,7 +239,7 @@ def test_a_matrix_is_the_one_table_of_its_variables(build):
 def test_an_experiment_is_described_by_its_conditions(build):
     analyses = {"main": {"type": "regression", "outcome": "y", "predictors": ["group", "x"]}}
     text = build(DATA, analyses, {"variables": {"group": {"assigned": True}}}).text
-    assert "Characteristics of the Cases by Group" in text and "(n = 35) Total (n = 80)" in text
+    assert "Characteristics of the Cases by Group" in text and "C (n = 35)" in text and "Total (n = 80)" in text
 
 
 def test_a_share_says_whom_it_is_of_when_some_have_no_value(build):

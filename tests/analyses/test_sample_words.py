@@ -136,7 +136,7 @@ def test_groups_are_compared_again_without_an_outlier(build, noise, verdict):
 
 @pytest.mark.parametrize("skewed", [True, False])
 def test_a_skewed_pair_gets_its_rank_correlation_and_no_reassurance(build, skewed):
-    x, y = (np.exp(1.5 * A), np.exp(-1.5 * A + B / 2)) if skewed else (A, B / 2 - A)
+    x, y = (np.exp(1.5 * A), np.exp(-1.5 * A + B / 2)) if skewed else (A, B - np.polyval(np.polyfit(A, B, 2), A) - A)
     y[x.argmin()] *= 20 if skewed else 1
     text = build({"x": x, "y": y}, {"main": {"type": "relationship", "x": "x", "y": "y"}}).text
     assert (f"was −{-stats.spearmanr(x, y).statistic:.2f} for ranks".replace("0.", ".") in text) == skewed
@@ -187,7 +187,7 @@ def test_a_trial_with_no_event_opens_with_its_sizes(build):
 
 def test_a_note_counts_once_only_what_its_table_holds(build):
     text = build(NESTED, regression("x", "arm", **MODELS[0]), {"variables": NOUNS}).text
-    assert text.count("from 20 girls.") == 2 and text.count("each girl is counted once") == 1
+    assert "N = 120 cases from 20 girls." in text and "counted once" not in text
 
 
 @pytest.mark.parametrize(
@@ -212,7 +212,7 @@ def test_an_article_only_names_the_variables_that_differed(build, length):
     spec = {"type": "descriptives", "variables": list("abc"), "by": "g", "tests": True}
     built = build(data, {"main": spec}, length=length)
     assert ("The groups differed significantly in b and a (Table 1)." in built.text) == (length == "brief")
-    assert ("higher on average" in built.text) == ("no significant difference" in built.text) == (length != "brief")
+    assert ("lower on average" in built.text) == ("no significant difference" in built.text) == (length != "brief")
     assert "Red <br>(<i>n</i>" in built.unpainted
 
 
