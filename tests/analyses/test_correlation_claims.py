@@ -164,6 +164,9 @@ def test_a_table_of_groups_says_what_its_results_hold(build):
         built = build(data, {"main": spec}, {"variables": {"vg": {"levels": levels}}}, **report)
         claims.read(built)
         tests, groups = main(built)["tests"], main(built)["groups"]
+        if named := list(claims("named", r"The groups differed significantly in (.*?) \(Table")):
+            assert set(re.findall(NAME, named[0][0])) == {name[1] for name, test in tests.items() if verdict(test)}
+            continue
         told = {
             a: SIGNS[word]
             for a, word in claims("means", rf"{NAME} was (higher|lower) on average among men than among women")
@@ -181,7 +184,7 @@ def test_a_table_of_groups_says_what_its_results_hold(build):
         for most, high, least, low in claims("shares", r"Smokers made up (\d+)% of (\w+) but (\d+)% of (\w+)"):
             shares = [100 * groups[g]["variables"]["vc"]["counts"]["smokers"] / groups[g]["n"] for g in (high, low)]
             assert [int(most), int(least)] == pytest.approx(shares, abs=0.51) and shares[0] > shares[1]
-    claims.assert_met("means", "differed nulls pairs shares")
+    claims.assert_met("means", "differed named nulls pairs shares")
 
 
 @pytest.mark.parametrize(("sign", "word"), [(1, "positively"), (-1, "negatively")])
