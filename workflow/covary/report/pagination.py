@@ -205,4 +205,4 @@ def _line_count(element: HtmlElement, width: float, size: float = 12, indent: fl
         if used > indent * (lines == 1) and used + ems(piece.rstrip(" \n")) * size > width:
             lines, used = lines + 1, 0
         used += ems(piece) * size
-    return lines
+    return max(lines, len(element.findall("br")) + 1) if element.tag == "th" else lines
