@@ -1,13 +1,13 @@
 file: data/absence.csv
 cases: pupils
-description: They went to school in Walgett, New South Wales, where Quine recorded their attendance.
+description: They went to school in Walgett, New South Wales, where their attendance was recorded.
 source: >-
   Aitkin, M. (1978). The analysis of unbalanced cross-classifications. *Journal of the Royal Statistical Society:
   Series A, 141*, 195–223.
 variables:
   Days:
     label: number of absences
-    description: counted in days, over one school year
+    description: the number of days missed in one school year
   Age:
     label: school level
     levels:

@@ -1,6 +1,5 @@
 file: data/democracy.csv
 cases: developing countries
-description: The share of their labor force in industry was recorded on a transformed scale.
 source: >-
   Bollen, K. A. (1989). *Structural equations with latent variables*. Wiley.
 variables:
@@ -10,6 +9,7 @@ variables:
     label: log energy use per capita
   x3:
     label: industrial labor force
+    description: the share of workers in industry, on a transformed scale
   y1:
     label: free press in 1960
   y2:

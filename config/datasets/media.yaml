@@ -1,8 +1,7 @@
 file: data/media.csv
 cases: participants
 description: >-
-  They took part in Study 2 of the original article, in which each read a news story about an expected shortage of sugar and was told where in
-  the newspaper it would appear.
+  Each read a news story about an expected shortage of sugar, and was told where in the newspaper it would appear.
 source: >-
   Tal-Or, N., Cohen, J., Tsfati, Y., & Gunther, A. C. (2010). Testing causal direction in the influence of presumed
   media influence. *Communication Research, 37*(6), 801–824.

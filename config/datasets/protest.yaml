@@ -6,12 +6,12 @@ source: >-
   *European Journal of Social Psychology, 40*(5), 733–745. <https://doi.org/10.1002/ejsp.644>
 description: >-
   Each read about a lawyer who had been passed over for promotion in favor of a less qualified man, and who then
-  stayed silent, protested for herself, or protested for women as a group. The last two of these three versions are
-  pooled here as the protest condition.
+  stayed silent, protested for herself, or protested for women as a group.
 variables:
   response:
     column: prot2
     label: condition
+    description: the version that a woman read, with the two kinds of protest pooled
     assigned: true
     levels:
       0: silence

@@ -67,7 +67,7 @@ def test_a_limit_near_zero_gets_more_resamples_and_only_then_a_warning(mediate, 
     assert 400 < main(settled)["resampling"]["draws"] <= 100_000
     assert not effect(settled, "sex")["all_routes"]["borderline"]
     assert f"intervals from {main(settled)['resampling']['draws']:,} bootstrap resamples (Preacher" in settled.text
-    assert "The number was raised from 400 because a limit lay near zero." in settled.text
+    assert "The number was raised from 400 because a confidence limit lay near zero." in settled.text
     assert "near zero" not in mediate(keys=keys).text
     assert "so near zero" not in settled.text
     assert main(mediate(keys=keys, formats="json"))["resampling"]["draws"] == 400

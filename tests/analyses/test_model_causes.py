@@ -177,3 +177,25 @@ def test_a_main_effect_can_be_named_among_the_terms(build):
     hypothesis = {"text": "the sexes would differ", "test": "main.terms.sex", "expect": "nonzero"}
     analyses = {"main": {"type": "regression", "outcome": "y", "predictors": ["sex*site"]}}
     assert sentence(build(data, analyses, hypotheses={"H1": hypothesis}), "^As predicted .* the main effect of sex")
+
+
+@both_ways
+def test_a_difference_in_words_has_an_interval_of_its_own_sign(build, sign):
+    built = model(build, {"y": sign * X + NOISE, "x": X}, {"y": {"unit": "points"}, "x": {"unit": "years"}})
+    low, high = sorted(map(abs, built.results["analyses"]["main"]["coefficients"]["x"]["ci"]))
+    told = sentence(built, "for each additional year of x")
+    assert f"95% CI [{low:.2f}, {high:.2f}]" in told
+    assert directions(told) == [sign]
+
+
+def test_a_conditional_estimate_says_what_is_held_constant(build):
+    data = {"y": 2 * FLAG + X * (1 + FLAG) + NOISE, "x": X, "sex": SEX, "z": Z}
+    built = model(build, data, predictors=["x*sex"], control=["z"])
+    assert sentence(built, "^At the mean level of x, y was higher among women than among men with z held constant, b")
+    assert "X × sex (women)" in built.text
+
+
+def test_the_categories_of_an_outcome_are_counted_by_their_nouns(build):
+    rules = {"y": {"groups": {"a": "owners", "b": "renters", "c": "lodgers"}}}
+    built = model(build, {"y": np.array(list("abc"))[np.arange(N) % 3], "x": X}, rules, "multinomial")
+    assert "Of the 240 adults, 80 (33%) were owners, 80 (33%) renters, and 80 (33%) lodgers" in built.text

@@ -122,7 +122,10 @@ def test_a_variant_says_how_a_factor_changed(fit):
 
 def test_overdispersion_is_claimed_only_where_it_is_clear(fit):
     built = fit("MASS::quine", "count", "Days", predictors=["Eth", "Sex", "Age", "Lrn"])
-    assert "The counts were overdispersed (variance = μ + 0.78μ², where μ is the expected count)." in said(built)
+    assert (
+        "The counts were overdispersed, as the model allows (variance = μ + 0.78μ², where μ is the expected count)."
+        in said(built)
+    )
     assert sorted(plotted(built, "expected", 0, Estimates)[0]) == pytest.approx([12.05239, 21.29845], abs=1e-3)
     built = fit("InsectSprays", "count", "count", predictors=["spray"])
     assert "no clear evidence of overdispersion (variance = μ + 0.0" in said(built)

@@ -140,7 +140,7 @@ def test_a_skewed_pair_gets_its_rank_correlation_and_no_reassurance(build, skewe
     y[x.argmin()] *= 20 if skewed else 1
     text = build({"x": x, "y": y}, {"main": {"type": "relationship", "x": "x", "y": "y"}}).text
     assert (f"was −{-stats.spearmanr(x, y).statistic:.2f} for ranks".replace("0.", ".") in text) == skewed
-    assert ("so Pearson’s r understates the association" in text) == skewed
+    assert ("so Pearson’s r understates this association" in text) == skewed
     assert ("A squared term did not" in text) != skewed
 
 

@@ -92,7 +92,7 @@ def judge(spec: DescriptivesSpec, result: Descriptives, shown: Presentation) -> 
     tests = {name: _difference(name, test, sample, shown) for name, test in sample.tests.items() if test}
     rest = [test for name, test in tests.items() if name not in predicted]
     significant, room = [test for test in rest if test.significant], None if shown.length == "full" else _TESTS_TOLD
-    listed = shown.length == "brief" and len(significant) > 1  # an article leaves the tests to its table
+    listed = shown.length == "brief" and len(significant) > _IN_WORDS  # an article leaves the tests to its table
     told = [
         *(tests[name] for name in dict.fromkeys(predicted) if name in tests),
         *([] if listed else significant[:room]),

@@ -17,7 +17,7 @@ from covary.models.outline import Predictor
 from covary.stats.design.matrix import INTERCEPT
 
 _MAX_EQUATION, _MAX_TOLD = 12, 3
-_SOME_CORRELATION, _CLEAR_Z = 0.1, 3
+_SOME_CORRELATION, _CLEAR_Z = 0.1, 2
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,9 @@ def _confounded(found: models.Found, result: Regression) -> list[tuple[Predictor
     told = []
     for effect in (each for sentence in found.effects.sentences for each in sentence if each.term.kind == "numeric"):
         c, free = result.coefficients[effect.term.name], not (effect.given or found.alone)
-        is_reversed = effect.significant and c.b * c.zero_order < 0 and abs(c.zero_order) >= _SOME_CORRELATION
-        is_gone = effect.path and not effect.significant and abs(c.zero_order) * result.n**0.5 > _CLEAR_Z
-        if free and found.adjusted and (is_reversed or is_gone):
+        clear = abs(c.zero_order) > max(_SOME_CORRELATION, _CLEAR_Z / result.n**0.5)
+        is_reversed, is_gone = effect.significant and c.b * c.zero_order < 0, effect.path and not effect.significant
+        if free and clear and found.adjusted and (is_reversed or is_gone):
             told.append((effect.term, is_reversed))
     return told[:_MAX_TOLD]
 

@@ -229,7 +229,7 @@ def _shifts(reading: Reading, since: Change | None, effects: Effects) -> list[Sh
         return worth_telling([shift for shift in shifts if shift.name in names or shift.verdict or shift in moved])
     steps = (result.steps or []) if reading.spec.blocks else []
     first = {name: c for step in reversed(steps) for name, c in step.coefficients.items()}
-    return [shift for shift in reading.shifts(first, result.coefficients, names) if shift.notable]
+    return [shift for shift in worth_telling(reading.shifts(first, result.coefficients, names)) if shift.notable]
 
 
 def _kept(reading: Reading, since: Change, effects: Effects, shifts: Sequence[Shift]) -> tuple[list[Predictor], bool]:

@@ -45,8 +45,10 @@ class Checks:
 
 
 def worth_telling(shifts: Sequence[Shift]) -> list[Shift]:
-    """Those that changed, with any change of verdict first; or a lone one, to show that it did not."""
-    notable = sorted((shift for shift in shifts if shift.notable), key=lambda shift: not shift.verdict)
+    """Those that changed, any change of verdict first and then the largest; or a lone one, to show that it did not."""
+    notable = sorted(
+        (shift for shift in shifts if shift.notable), key=lambda shift: (not shift.verdict, -shift.distance)
+    )
     return notable or list(shifts if len(shifts) == 1 else ())
 
 

@@ -34,6 +34,7 @@ class Pairs:
     at_mean: Sequence[str] = ()  # the numbers that multiply the factor
     ranked: Sequence[str] = ()  # from the highest, if every pair of a few levels differs
     means: Sequence[Any] = ()  # of those
+    withheld: bool = False  # some pairs, which `total` leaves out
 
     @property
     def many(self) -> bool:
@@ -184,6 +185,7 @@ def _pairs(reading: Reading, term: Predictor) -> Pairs:
         higher, lower = pair.levels if estimate.direction is Direction.UP else reversed(pair.levels)
         above.setdefault(higher, []).append(lower)
     found = Pairs(len(every), len(differing), [], [], _multipliers(reading, term))
+    found = replace(found, withheld=len(every) < len(reading.result.pairwise[term.name]))
     if len(differing) <= _MAX_PAIRS_TOLD:
         hypothesized = (name for name in term.levels if reading.claimed(("coefficients", name)) and not term.contained)
         claimed = [{term.levels[name], reading.model.baseline(term.name)} for name in hypothesized]

@@ -72,12 +72,16 @@ class Shift:
     def strength(self) -> Direction | None:
         """Of a negative coefficient or a ratio below 1, which weakens as it rises. None if it came out reversed."""
         before, after = self.before.of.b, self.after.of.b
-        kept = before < 0 and (after < 0 or (after < -before and not self.after.direction))
-        return Direction.of(before - after) if kept else None
+        return Direction.of(before - after) if before < 0 and after < 0 else None
+
+    @property
+    def distance(self) -> float:
+        """In standard errors."""
+        return abs(self.after.of.b - self.before.of.b) / self.before.of.se
 
     @property
     def far(self) -> bool:
-        return abs(self.after.of.b - self.before.of.b) > self.before.of.se
+        return self.distance > 1
 
 
 class Reading:
