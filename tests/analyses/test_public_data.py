@@ -85,7 +85,7 @@ def test_a_small_ratio_differs_from_its_limits(fit):
 
 def test_a_ratio_below_one_strengthens_as_it_falls(fit):
     built = fit("carData::TitanicSurvival", "logistic", "survived", ["passengerClass", "age"], crude=True)
-    assert "2nd strengthened from 0.45 to 0.30" in said(built)
+    assert re.search(r"3rd strengthened from 0.20 to 0.11; and that for .*2nd from 0.45 to 0.30", said(built))
 
 
 def test_a_ratio_below_one_weakens_as_it_rises(fit):
