@@ -116,7 +116,7 @@ def test_a_variant_says_how_a_factor_changed(fit):
     built = fit("carData::Salaries", "regression", "salary", variant=["rank", "yrs.since.phd"], predictors=["rank"])
     assert sentence(built, "^The association with rank .*remained significant")
     built = fit("iris", "regression", "Petal.Length", variant=["Species", "Sepal.Length"], predictors=["Species"])
-    assert "fell from 2.80 to 2.21" in said(built)
+    assert re.search(r"fell from 4.09 to .* from 2.80 to 2.21", said(built))
     assert "changed little" not in said(built)
 
 

@@ -209,9 +209,10 @@ def test_each_median_stands_beside_its_variable(build):
 def test_an_article_only_names_the_variables_that_differed(build, length):
     shift = np.tile([0, 1], 60)
     data = {"a": A + shift, "b": B + 3 * shift, "c": np.repeat(C[:60], 2), "g": ["red", "blue"] * 60}
-    spec = {"type": "descriptives", "variables": list("abc"), "by": "g", "tests": True}
+    data["d"] = D + 2 * shift
+    spec = {"type": "descriptives", "variables": list("abcd"), "by": "g", "tests": True}
     built = build(data, {"main": spec}, length=length)
-    assert ("The groups differed significantly in b and a (Table 1)." in built.text) == (length == "brief")
+    assert ("The groups differed significantly in b, d, and a (Table 1)." in built.text) == (length == "brief")
     assert ("lower on average" in built.text) == ("no significant difference" in built.text) == (length != "brief")
     assert "Red <br>(<i>n</i>" in built.unpainted
 

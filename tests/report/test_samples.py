@@ -120,3 +120,13 @@ def test_an_act_in_ing_is_the_event_and_time_is_not_said_twice(build):
     ).text
     assert "odds of volunteering" in text
     assert "each additional year since graduation" in text
+
+
+def test_an_assigned_variable_that_is_described_gets_one_sentence(build):
+    data = {"y": [1, 3, 2, 5, 4, 7, 6, 9], "arm": ["calm", "loud"] * 4}
+    rules = {"arm": {"assigned": True, "description": "the music that was played"}}
+    text = build(
+        data, {"main": {"type": "regression", "outcome": "y", "predictors": ["arm"]}}, {"variables": rules}
+    ).text
+    assert "Arm, which was assigned at random, was the music that was played." in text
+    assert text.count("the music that was played") == 1

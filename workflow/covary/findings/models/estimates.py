@@ -14,7 +14,7 @@ from covary.models.withheld import withheld
 from covary.stats.inference.contrasts import Tested
 
 type Path = tuple[str, ...]
-_NOTABLE_CHANGE = 0.1
+_NOTABLE_CHANGE, _ROUNDING = 0.1, 1e-9
 _SHARES = ("%", "percent", "percentage points")
 _ABOUT = 0.05  # how near a ratio must be to a whole number to be called about that
 
@@ -106,7 +106,8 @@ class Reading:
         model = self.model
         names = model.variables_of(each for each in model.model if term.name in each.variables and each is not term)
         codings = {name: model.codings[name] for name in [name for name in names if name != term.name] or names}
-        return {name: None if own.centre else own.variable.reference or 0 for name, own in codings.items()}
+        centred = {name for name, own in codings.items() if own.centre or abs(own.mean) < _ROUNDING * own.sd}
+        return {name: None if name in centred else own.variable.reference or 0 for name, own in codings.items()}
 
     def has_units(self, name: str) -> bool:
         """A scale without units is better told by its direction, as is one percentage against another."""
